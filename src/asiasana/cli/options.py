@@ -1,0 +1,68 @@
+"""Options that several commands share, and the indexer that they name."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from asiasana.indexer import Indexer
+
+model = click.option(
+    "--model", type=click.Path(path_type=Path), metavar="DIR", help="A trained model."
+)
+vocabulary = click.option(
+    "--vocabulary",
+    multiple=True,
+    metavar="V",
+    help="A vocabulary file, a URL, 'yso' or 'finto:ID'. Repeat it to join several.",
+)
+language = click.option(
+    "--language", metavar="L", help="The texts' language, or several as 'de,en'.  [default: fi]"
+)
+label_language = click.option(
+    "--label-language", metavar="L", help="Show labels in this language of the vocabulary."
+)
+analyzer = click.option(
+    "--analyzer",
+    type=click.Choice(["voikko", "spacy", "snowball", "none"], case_sensitive=False),
+    help="How words become base forms.  [default: voikko for Finnish, else snowball]",
+)
+limit = click.option(
+    "--limit", type=click.IntRange(min=1), metavar="N", help="At most this many for a document."
+)
+threshold = click.option(
+    "--threshold", type=click.FloatRange(0, 1), metavar="X", help="Only scores of at least this."
+)
+include = click.option(
+    "--include",
+    multiple=True,
+    metavar="URI",
+    help="Only this concept, scheme or collection; 'branch:URI' adds all narrower concepts.",
+)
+exclude = click.option(
+    "--exclude", multiple=True, metavar="URI", help="Never these; written as for --include."
+)
+jobs = click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: all cores]"
+)
+seed = click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="Random seed.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def open_indexer(
+    model: Path | None,
+    vocabulary: tuple[str, ...],
+    language: str | None = None,
+    analyzer: str | None = None,
+) -> "Indexer":
+    """The trained model, or an untrained indexer for the vocabulary."""
+    from asiasana.indexer import Indexer
+
+    if (model is None) == (not vocabulary):
+        raise click.UsageError("Give either --model DIR or --vocabulary V.")
+    if model is None:
+        return Indexer.untrained(vocabulary, language=language or "fi", analyzer=analyzer)
+    if analyzer:
+        raise click.UsageError("A model keeps the analyzer that it was trained with.")
+    return Indexer.load(model, language=language)

@@ -1,0 +1,26 @@
+"""What is indexed."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+MAX_CHARACTERS = 50_000_000
+
+
+class Subject(NamedTuple):
+    """A subject that a person gave, as a URI, a label or both."""
+
+    uri: str | None = None
+    label: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text with what is known of it.
+
+    `metadata` has lower-case field names and never holds the subjects.
+    """
+
+    text: str
+    id: str = ""
+    subjects: tuple[Subject, ...] = ()
+    metadata: dict[str, str] = field(default_factory=dict)

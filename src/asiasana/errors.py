@@ -1,0 +1,47 @@
+"""Every failure that a user can cause or mend."""
+
+from os import PathLike
+
+
+class AsiasanaError(Exception):
+    """What went wrong, where, and what to do about it."""
+
+    def __init__(
+        self,
+        problem: str,
+        *,
+        path: str | PathLike[str] | None = None,
+        line: int | None = None,
+        remedy: str | None = None,
+    ) -> None:
+        super().__init__(problem)
+        self.problem, self.path, self.line, self.remedy = problem, path, line, remedy
+
+    def __str__(self) -> str:
+        place = [str(self.path)] if self.path is not None else []
+        place += [f"line {self.line}"] if self.line is not None else []
+        message = f"{', '.join(place)}: {self.problem}" if place else self.problem
+        return f"{message.rstrip('.')}. {self.remedy}" if self.remedy else message
+
+
+class InputError(AsiasanaError):
+    """A file or an argument cannot be used as given."""
+
+
+class LimitError(InputError):
+    """The input is past a stated limit."""
+
+
+class ModelError(AsiasanaError):
+    """A stored model cannot be opened or replaced."""
+
+
+class MissingExtraError(AsiasanaError):
+    """An optional part is not installed."""
+
+    @classmethod
+    def of(cls, extra: str) -> "MissingExtraError":
+        return cls(
+            f"this needs the '{extra}' extra",
+            remedy=f'Install it in the Asiasana checkout: pip install ".[{extra}]"',
+        )

@@ -1,0 +1,183 @@
+"""A folder of named arrays under a JSON manifest: the form of models and compiled vocabularies.
+
+The arrays lie in one file, which the manifest names. A save writes a new file and then swaps
+the manifest, so a reader sees the old folder or the new one and never a mixture.
+"""
+
+import json
+import mmap
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from asiasana.errors import ModelError
+
+Arrays = dict[str, np.ndarray]
+
+MANIFEST = "manifest.json"
+_LOCK = ".lock"
+_DATA = "arrays-*.bin"
+_DRAFT = "draft.*.tmp"
+_ALIGNMENT = 64
+
+
+def nest(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    """Name a part's arrays so that they can stand beside those of other parts."""
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def unnest(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    start = f"{prefix}/"
+    return {name[len(start) :]: a for name, a in arrays.items() if name.startswith(start)}
+
+
+class Strings:
+    """Strings packed into two arrays, so that a million of them open at no cost."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self.arrays: Arrays = dict(arrays)
+        self._bytes, self._offsets = arrays["bytes"].data, arrays["offsets"].data
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "Strings":
+        encoded = [string.encode() for string in strings]
+        offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+        return cls({"bytes": np.frombuffer(b"".join(encoded), np.uint8), "offsets": offsets})
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def __getitem__(self, index: int) -> str:
+        return str(self._bytes[self._offsets[index] : self._offsets[index + 1]], "utf-8")
+
+    def __iter__(self) -> Iterator[str]:
+        data = bytes(self._bytes)
+        return (data[start:end].decode() for start, end in pairwise(self._offsets))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Strings, (self.arrays,)
+
+
+def check_replaceable(folder: Path, kind: str) -> None:
+    """Refuse a place that holds anything but an earlier save of this kind."""
+    if not folder.exists():
+        return
+    if folder.is_dir():
+        names = (p for p in folder.iterdir() if not any(map(p.match, (_LOCK, _DATA, _DRAFT))))
+        if next(names, None) is None:
+            return
+        try:
+            _read_manifest(folder, kind)
+            return
+        except ModelError:
+            pass
+    raise ModelError(
+        f"this exists and is not an Asiasana {kind}, so it was left as it is",
+        path=folder,
+        remedy="Name a new or empty folder.",
+    )
+
+
+def write_folder(
+    folder: Path, kind: str, version: int, about: Mapping[str, Any], arrays: Arrays
+) -> None:
+    """Replace the folder's content whole or not at all."""
+    from filelock import FileLock
+
+    check_replaceable(folder, kind)
+    folder.mkdir(parents=True, exist_ok=True)
+    data_draft, manifest_draft = (folder / _DRAFT.replace("*", n) for n in ("data", "manifest"))
+    with FileLock(folder / _LOCK):
+        try:
+            layout = _write_arrays(data_draft, arrays)
+            checksum = _checksum(data_draft)
+            manifest = {"format": f"asiasana {kind}", "format_version": version, **about}
+            manifest |= {"checksum": checksum, "arrays": layout}
+            with manifest_draft.open("w", encoding="utf-8") as file:
+                json.dump(manifest, file, ensure_ascii=False, indent=1)
+                file.flush()
+                os.fsync(file.fileno())
+            data = data_draft.replace(folder / _DATA.replace("*", checksum))
+            manifest_draft.replace(folder / MANIFEST)
+        finally:
+            data_draft.unlink(missing_ok=True)
+            manifest_draft.unlink(missing_ok=True)
+        for stale in set(folder.glob(_DATA)) - {data}:
+            stale.unlink()
+
+
+def read_folder(folder: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
+    """The manifest and the arrays, memory-mapped and read-only."""
+    manifest = _read_manifest(folder, kind)
+    try:
+        if manifest["format_version"] > version:
+            raise ModelError(
+                f"this {kind} has format {manifest['format_version']}, "
+                f"and this Asiasana reads formats up to {version}",
+                path=folder,
+                remedy="Upgrade Asiasana.",
+            )
+        data = folder / _DATA.replace("*", manifest["checksum"])
+        if _checksum(data) != manifest["checksum"]:
+            raise ValueError(f"{data.name} is not as it was saved")
+        with data.open("rb") as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        arrays = {}
+        for name, place in manifest.pop("arrays").items():
+            dtype, offset, *shape = place.split()
+            size = tuple(map(int, shape))
+            flat = np.frombuffer(mapped, dtype, int(np.prod(size)), int(offset))
+            arrays[name] = flat.reshape(size)
+        return manifest, arrays
+    except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
+        if _read_manifest(folder, kind).get("checksum") != manifest.get("checksum"):
+            return read_folder(folder, kind, version)  # it was saved anew while we read
+        raise damaged(folder, kind, error) from error
+
+
+def damaged(folder: Path, kind: str, cause: Exception) -> ModelError:
+    return ModelError(
+        f"this {kind} is damaged ({cause})", path=folder, remedy="Restore it or make it again."
+    )
+
+
+def _read_manifest(folder: Path, kind: str) -> dict[str, Any]:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        manifest = None
+    except ValueError as error:
+        raise damaged(folder, kind, error) from error
+    if not isinstance(manifest, dict) or manifest.get("format") != f"asiasana {kind}":
+        raise ModelError(
+            f"there is no Asiasana {kind} here",
+            path=folder,
+            remedy="Check the path; 'asiasana train' makes a model.",
+        )
+    return manifest
+
+
+def _write_arrays(path: Path, arrays: Arrays) -> dict[str, str]:
+    layout = {}
+    with path.open("wb") as file:
+        for name, array in arrays.items():
+            file.write(bytes(_ALIGNMENT - file.tell() % _ALIGNMENT))
+            layout[name] = " ".join(map(str, (array.dtype.str, file.tell(), *array.shape)))
+            file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+        file.flush()
+        os.fsync(file.fileno())
+    return layout
+
+
+def _checksum(path: Path) -> str:
+    # Read in blocks, not through the map: pages that a run never needs stay out of its memory.
+    digest = xxhash.xxh3_64()
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(1 << 18):
+            digest.update(block)
+    return digest.hexdigest()

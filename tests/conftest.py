@@ -1,0 +1,51 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Tests neither read nor fill the user's cache."""
+    os.environ["ASIASANA_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data beside the checkout."""
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("needs ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def example_indexer(own_cache):
+    """An indexer trained on the example vocabulary and corpus."""
+    from asiasana import Indexer
+
+    return Indexer.example()
+
+
+@pytest.fixture(scope="session")
+def example_model(example_indexer, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models") / "example"
+    example_indexer.save(folder)
+    return folder
+
+
+@pytest.fixture
+def run():
+    """Call the command line; the result has exit_code, stdout and stderr."""
+    from click.testing import CliRunner
+
+    from asiasana.cli import main
+
+    def call(*arguments, input=None):
+        return CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
+
+    return call
