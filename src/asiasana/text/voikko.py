@@ -1,0 +1,161 @@
+"""Finnish readings from Voikko's transducer, through libvoikko or its Python twin."""
+
+import os
+import re
+import threading
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from asiasana.text.reading import Reading, WordClass
+
+# The transducer writes "metsänhoidon" as
+#     [Ln][Xp]metsä[X]mets[Sg][Ny]än[Bh][Bc][Lt][Xp]hoitaa[X]hoi[Ln][Xj]to[X]do[Sg][Ny]n
+# [Bc] parts compounds, [L…] is a word class, [Xp] a base form, [Xj] the base form of a
+# derivational ending, [S…] a case, and what stands outside the tags is the word itself.
+_TOKEN = re.compile(r"\[X([a-z])\]([^\[]*)\[X\]|\[([^\]]*)\]|([^\[]+)")
+_CLASSES = {
+    "Ln": WordClass.NOUN,
+    "Lnl": WordClass.ADJECTIVE,
+    "Ll": WordClass.ADJECTIVE,
+    "Lp": WordClass.NOUN,
+    "La": WordClass.NAME,
+    "Lee": WordClass.NAME,
+    "Les": WordClass.NAME,
+    "Lem": WordClass.NAME,
+    "Lep": WordClass.PLACE,
+    "Lt": WordClass.VERB,
+    "Lu": WordClass.NUMBER,
+    "Lur": WordClass.NUMBER,
+}
+# How unusual each tag is in running text, by its start. The plainest reading comes first.
+_ODDNESS = {
+    "Sab": 3.0,  # abessive
+    "Sko": 3.0,  # comitative
+    "Sin": 2.0,  # instructive
+    "Ses": 0.5,  # essive
+    "Tk": 2.0,  # imperative
+    "Tm": 3.0,  # potential
+    "Nm": 0.3,  # plural
+    "O1y": 2.0,  # possessive suffixes
+    "O2y": 2.5,
+    "O1m": 2.0,
+    "O2m": 2.5,
+    "O3": 1.2,
+    "P2": 0.5,
+    "Fko": 1.0,  # clitics
+    "Fkin": 1.0,
+    "Fkaan": 1.0,
+    "Cs": 0.5,  # superlative
+}
+
+
+class _Part(NamedTuple):
+    written: str
+    base: str
+    root: str
+    word_class: WordClass
+    case: str
+    plural: bool
+    oddness: float
+
+
+def analyse(word: str, capitalised: bool) -> list[Reading]:
+    """The readings of a lower-case word, likeliest first; none if Voikko does not know it."""
+    weighed = sorted(_weigh(output, word, capitalised) for output in engine()(word))
+    return list(dict.fromkeys(reading for _, reading in weighed))
+
+
+@cache
+def engine() -> Callable[[str], list[str]]:
+    """Native libvoikko where it loads, else the same dictionary in pyvoikko."""
+    if os.environ.get("ASIASANA_VOIKKO") != "pypi":
+        import libvoikko
+
+        try:
+            libvoikko.VoikkoLibrary.open()
+            return _native(libvoikko.Voikko("fi"))
+        except (OSError, libvoikko.VoikkoException):
+            pass
+    return _portable()
+
+
+def _native(voikko: object) -> Callable[[str], list[str]]:
+    lock = threading.Lock()  # a handle serves one thread at a time
+
+    def transduce(word: str) -> list[str]:
+        with lock:
+            analyses = voikko.analyze(word)  # type: ignore[attr-defined]
+        return [analysis["FSTOUTPUT"] for analysis in analyses if "FSTOUTPUT" in analysis]
+
+    return transduce
+
+
+def _portable() -> Callable[[str], list[str]]:
+    from kfst import TokenizationException
+    from pyvoikko import VOIKKO_FST
+
+    def transduce(word: str) -> list[str]:
+        try:
+            return [output for output, _ in VOIKKO_FST.lookup(word)]
+        except TokenizationException:  # a letter that Finnish lacks
+            return []
+
+    return transduce
+
+
+def _weigh(output: str, word: str, capitalised: bool) -> tuple[float, Reading]:
+    *firsts, last = (_part(segment) for segment in output.split("[Bc]") if segment)
+    parts = [base for part in (*firsts, last) for base in part.base.split("=") if base]
+    pieces = [piece for part in firsts for piece in _pieces(part)] + last.base.split("=")
+    opening = "".join(part.written for part in firsts)
+    lemma = opening + last.base.replace("=", "")
+    oddness = last.oddness + sum(1.5 + part.oddness / 10 for part in firsts)
+    oddness -= 0.6 * (lemma == word)
+    if last.word_class == WordClass.PLACE:
+        oddness += -1 if capitalised else 4
+    elif last.word_class == WordClass.NAME:
+        oddness += 0.2 if capitalised else 4
+    compound = len(parts) > 1 and len(parts) == len(pieces)
+    return oddness, Reading(
+        lemma,
+        last.word_class,
+        tuple(parts) if compound else (),
+        tuple(pieces) if compound else (),
+        opening + last.root if last.root else "",
+        last.case,
+        last.plural,
+    )
+
+
+def _pieces(part: _Part) -> list[str]:
+    """A lexicalised compound's written form, cut where its base form is."""
+    *firsts, _ = part.base.split("=")
+    return [*firsts, part.written[sum(map(len, firsts)) :]]
+
+
+@lru_cache(maxsize=1 << 15)
+def _part(segment: str) -> _Part:
+    written = base = root = case = ""
+    word_class, plural, oddness, participle = WordClass.FUNCTION, False, 0.0, False
+    for kind, form, tag, letters in _TOKEN.findall(segment):
+        written += letters
+        if kind == "p":
+            base = root = written + form.lower()
+        elif kind == "j":
+            base = root if participle else written + form
+            participle = False
+            oddness += 0.2
+        elif tag == "Tn4":  # the action noun, which thesauri are full of
+            base, word_class = written + "minen", WordClass.NOUN
+        elif tag.startswith("L"):
+            word_class = _CLASSES.get(tag, WordClass.FUNCTION)
+        elif tag.startswith("R"):
+            participle = True
+        elif tag.startswith("S"):
+            case = tag[1:]
+        plural |= tag == "Nm"
+        oddness += _ODDNESS.get(tag, 0)
+    oddness -= word_class == WordClass.FUNCTION
+    root = root.replace("=", "") if root != base else ""
+    return _Part(written, (base or written).strip("-"), root, word_class, case, plural, oddness)
