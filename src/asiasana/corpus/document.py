@@ -17,10 +17,12 @@ class Subject(NamedTuple):
 class Document:
     """A text with what is known of it.
 
-    `metadata` has lower-case field names and never holds the subjects.
+    `metadata` has lower-case field names and never holds the subjects. `marc` is the catalogue
+    record that the document was read from, as ISO 2709 or MARCXML, for writing it back.
     """
 
     text: str
     id: str = ""
     subjects: tuple[Subject, ...] = ()
     metadata: dict[str, str] = field(default_factory=dict)
+    marc: bytes | None = field(default=None, repr=False, compare=False)

@@ -1,0 +1,149 @@
+"""Finding the concepts that a subject string may mean, and choosing among homonyms."""
+
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import islice, product
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from asiasana.vocabulary import Vocabulary
+
+CONTEXT_CHARACTERS = 20_000
+_MAX_READINGS = 16  # of one label
+_MAX_WORDS = 20
+_SUBJECT_WEIGHT = 2  # a neighbour that a person chose says more than a word in the text
+
+Table = dict[str, list[int]]
+
+
+def clean(label: str) -> str:
+    """A subject string without the differences that typing makes."""
+    label = unicodedata.normalize("NFKC", label).replace("\xad", "").replace("\u200b", "")
+    return " ".join(label.casefold().split()).strip(' .,;:"“”')
+
+
+class LabelFinder:
+    """Each table is built when the stricter ones first fail."""
+
+    def __init__(
+        self, vocabulary: "Vocabulary", languages: Sequence[str], analyzer: str | None = None
+    ) -> None:
+        self._vocabulary, self._languages, self._analyzer = vocabulary, languages, analyzer
+        self._lemmas = lru_cache(1 << 18)(self._read_lemmas)
+        self._clues = lru_cache(1 << 14)(self._find_clues)
+        self._context = lru_cache(1)(self._read_context)
+
+    def exact(self, label: str) -> list[int]:
+        key = clean(label)
+        return self._preferred.get(key) or self._other_names.get(key, [])
+
+    def candidates(self, label: str) -> list[int]:
+        if found := self.exact(label):
+            return found
+        key = clean(label)
+        inflected = {
+            c for base in self._bases(key, typed=True) for c in self._lemmatised.get(base, ())
+        }
+        return sorted(inflected) or self._foreign.get(key, [])
+
+    def base_form(self, label: str) -> str:
+        """What the spellings and inflections of one keyword have in common."""
+        key = clean(label)
+        return next(self._bases(key, typed=True), key)
+
+    def settle(
+        self, label: str, candidates: Sequence[int], text: str, subjects: Collection[int]
+    ) -> int | None:
+        """The candidate that the text and the other subjects speak for more than for any other."""
+        context, own = self._context(text), self._words(label)
+        scores = []
+        for concept in candidates:
+            neighbours, phrases = self._clues(concept)
+            in_text = sum(phrase <= context and not phrase <= own for phrase in phrases)
+            scores.append(in_text + _SUBJECT_WEIGHT * len(neighbours.intersection(subjects)))
+        second, best = sorted(scores)[-2:]
+        # Long texts hold stray words for every sense, so a narrow lead is no answer.
+        return candidates[scores.index(best)] if best > 0 and best >= 2 * second else None
+
+    @cached_property
+    def _preferred(self) -> Table:
+        return self._table(self._languages, lambda kind, label: [label] if kind == 0 else [])
+
+    @cached_property
+    def _other_names(self) -> Table:
+        table = self._table(self._languages, lambda _, label: _with_and_without_qualifier(label))
+        for concept in range(len(self._vocabulary)):
+            if notation := self._vocabulary.notation(concept):
+                table.setdefault(clean(notation), [concept])
+        return table
+
+    @cached_property
+    def _lemmatised(self) -> Table:
+        return self._table(
+            self._languages,
+            lambda _, label: (
+                base for form in _with_and_without_qualifier(label) for base in self._bases(form)
+            ),
+        )
+
+    @cached_property
+    def _foreign(self) -> Table:
+        others = [code for code in self._vocabulary.languages if code not in self._languages]
+        return self._table(others, lambda kind, label: [label] if kind == 0 else [])
+
+    def _table(self, languages: Iterable[str], keys: Callable[[int, str], Iterable[str]]) -> Table:
+        table: Table = {}
+        for language in languages:
+            concepts, kinds, texts = self._vocabulary.labels(language)
+            for concept, kind, text in zip(concepts.tolist(), kinds.tolist(), texts, strict=True):
+                for key in keys(kind, clean(text)):
+                    if concept not in (found := table.setdefault(key, [])):
+                        found.append(concept)
+        return table
+
+    def _bases(self, label: str, *, typed: bool = False) -> Iterator[str]:
+        """The label with each word in base form, in every way that it can be read."""
+        words = label.replace("(", "( ").replace(")", " )").split()
+        if not 0 < len(words) <= _MAX_WORDS:
+            return
+        for language in self._languages:
+            choices = [self._lemmas(word, language) for word in words]
+            if typed:  # a keyword "kuusi" is that word, not "your moon"
+                choices = [(w,) if w in c else c for w, c in zip(words, choices, strict=True)]
+            yield from map(" ".join, islice(product(*choices), _MAX_READINGS))
+
+    def _read_lemmas(self, word: str, language: str) -> tuple[str, ...]:
+        from asiasana.text.morphology import morphology_for
+
+        if not word.replace("-", "").isalpha():  # "c++" and "1990" must stay as they are
+            return (word,)
+        readings = morphology_for(language, self._analyzer).readings(word)
+        return tuple(dict.fromkeys(reading.lemma.casefold() for reading in readings))
+
+    def _words(self, text: str) -> frozenset[str]:
+        from asiasana.text.words import split
+
+        forms = {form.casefold() for form in split(text).forms}
+        return frozenset(self._lemmas(f, code)[0] for f in forms for code in self._languages[:1])
+
+    def _read_context(self, text: str) -> frozenset[str]:
+        return self._words(text[:CONTEXT_CHARACTERS])
+
+    def _find_clues(self, concept: int) -> tuple[frozenset[int], set[frozenset[str]]]:
+        """A concept's neighbours, and the words of their labels and of its own qualifier."""
+        from asiasana.vocabulary.labels import split_qualifier
+
+        v, language = self._vocabulary, self._languages[0]
+        near = {int(n) for links in (v.broader, v.narrower, v.related) for n in links[concept]}
+        phrases = [split_qualifier(v.label(n, language))[0] for n in near]
+        phrases += [part for part in split_qualifier(v.label(concept, language)) if part]
+        for parent in v.broader[concept]:
+            near.update(v.broader[parent].tolist(), v.narrower[parent].tolist())
+        return frozenset(near - {concept}), set(map(self._words, phrases))
+
+
+def _with_and_without_qualifier(label: str) -> list[str]:
+    from asiasana.vocabulary.labels import split_qualifier
+
+    return [label, split_qualifier(label)[0]] if label.endswith(")") else [label]
