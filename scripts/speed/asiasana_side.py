@@ -1,0 +1,74 @@
+"""Asiasana's side: the default method, as installed for the running Python."""
+
+import shutil
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from speed.inputs import Inputs
+from speed.measure import Command, Cost, measure, median_run, megabytes
+
+ASIASANA = (sys.executable, "-m", "asiasana")
+LATENCY = """
+import json, statistics, sys, time
+from asiasana import Indexer
+indexer, times = Indexer.load(sys.argv[1]), []
+for text in json.load(sys.stdin):
+    start = time.perf_counter()
+    indexer.suggest(text, limit=10)
+    times.append(time.perf_counter() - start)
+print(statistics.median(times))
+"""
+
+
+class Asiasana:
+    def __init__(self, inputs: Inputs, work: Path, jobs: int, reuse: bool) -> None:
+        self.inputs, self.jobs, self.folder = inputs, jobs, work / "asiasana"
+        self.log, self.reuse = self.folder / "last.log", reuse
+        self.trained: dict[str, Cost] = {}
+        self.folder.mkdir(exist_ok=True)
+
+    def annotate(self, corpus: Path | None = None, *, pypi: bool = False) -> Cost:
+        command = [*ASIASANA, "annotate", corpus or self.inputs.documents(), "--limit", 10]
+        command += ["--model", self._model("kysy"), "--jobs", self.jobs]
+        return self._run([*command, "--output", self.folder / "subjects.jsonl"], pypi=pypi)
+
+    def suggest(self, name: str, *, pypi: bool = False) -> Cost:
+        model, text = self._model(name), self.inputs.one_text()
+        command = [*ASIASANA, "suggest", "--model", model, "--limit", 10]
+        cost = median_run(self._run(command, pypi=pypi, stdin=text) for _ in range(3))
+        return replace(cost, disk=megabytes(model.rglob("*")))
+
+    def latency(self, *, pypi: bool = False) -> Cost:
+        command = [sys.executable, "-c", LATENCY, self._model("kysy")]
+        self._run(command, pypi=pypi, stdin=self.inputs.unseen())
+        return Cost(latency=float(self.log.read_text().split()[-1]))
+
+    def train(self, name: str, *, pypi: bool = False) -> Cost:
+        """Train with empty caches: the vocabulary is read, and machine code compiled, anew."""
+        inputs = self.inputs
+        arguments = {
+            "kysy": [inputs.kysy, "--vocabulary", inputs.yso],
+            "background": [inputs.kysy, "--vocabulary", inputs.yso, "--background", inputs.finna],
+            "finna": [inputs.finna, "--vocabulary", inputs.yso],
+            "tib": [inputs.tib, "--vocabulary", inputs.gnd, "--language", "de,en"],
+        }[name]
+        name += "-pypi" * pypi
+        if name not in self.trained:
+            shutil.rmtree(self.folder / "cache", ignore_errors=True)
+            model = self.folder / name
+            command = [*ASIASANA, "train", *arguments, "--model", model, "--jobs", self.jobs]
+            cost = self._run(command, pypi=pypi)
+            self.trained[name] = replace(cost, disk=megabytes(model.rglob("*")))
+        return self.trained[name]
+
+    def _model(self, name: str) -> Path:
+        if not (self.reuse and (self.folder / name).exists()):
+            self.train(name)
+        return self.folder / name
+
+    def _run(self, command: Command, *, pypi: bool, **streams: Path) -> Cost:
+        cache = str(self.folder / "cache")
+        env = {"ASIASANA_CACHE": cache, "NUMBA_CACHE_DIR": cache}
+        env |= {"ASIASANA_VOIKKO": "pypi"} if pypi else {}
+        return measure(command, env=env, log=self.log, **streams)

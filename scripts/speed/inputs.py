@@ -1,0 +1,53 @@
+"""The files that both tools get."""
+
+import gzip
+import json
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+DOCUMENTS = 8000
+
+
+class Inputs:
+    def __init__(self, data: Path, work: Path) -> None:
+        self.data, self.folder = data, work / "inputs"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        # Annif reads no gzipped vocabulary.
+        with gzip.open(data / "vocabularies/yso.ttl.gz", "rt", encoding="utf-8") as yso:
+            self.yso = self._write("yso.ttl", yso.read())
+        self.gnd = data / "vocabularies/gnd.csv"
+        self.kysy, self.tib = data / "kysy/train.jsonl.gz", data / "tib/train.jsonl.gz"
+        self.finna = data / "finna-fi/train.tsv.gz"
+
+    def documents(self, part: int = 0, parts: int = 1) -> Path:
+        """The texts of kysy and then of makupalat, or an even share of them."""
+        texts = chain(_texts(self.kysy), _texts(self.data / "makupalat/train.tsv.gz"))
+        lines = (
+            json.dumps({"document_id": str(number), "text": text}) + "\n"
+            for number, text in islice(enumerate(texts), part, DOCUMENTS, parts)
+        )
+        return self._write(f"documents-{part + 1}-of-{parts}.jsonl", "".join(lines))
+
+    def unseen(self) -> Path:
+        """A JSON array of the kysy texts that no model was trained on."""
+        return self._write("unseen.json", json.dumps(self._unseen()))
+
+    def one_text(self) -> Path:
+        """The unseen text of median length."""
+        texts = sorted(self._unseen(), key=len)
+        return self._write("one.txt", texts[len(texts) // 2])
+
+    def _unseen(self) -> list[str]:
+        return list(_texts(self.data / "kysy/validate.jsonl.gz"))
+
+    def _write(self, name: str, content: str) -> Path:
+        path = self.folder / name
+        path.write_text(content, encoding="utf-8")
+        return path
+
+
+def _texts(path: Path) -> Iterator[str]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        for line in lines:
+            yield json.loads(line)["text"] if ".jsonl" in path.name else line.partition("\t")[0]

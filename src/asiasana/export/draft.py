@@ -1,0 +1,148 @@
+"""The unfinished output, kept beside the real one with a note of how far it is sound."""
+
+import errno
+import json
+import logging
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from time import monotonic
+from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
+
+from asiasana.errors import AsiasanaError, InputError
+from asiasana.files import replacing
+
+log = logging.getLogger(__name__)
+
+CHECKPOINT_SECONDS = 1.0
+# The workers of a killed run hold its lock until they have noticed.
+LOCK_SECONDS = 5.0
+
+
+class Stream:
+    """Output that goes straight out. `position` is the caller's note of how far it has come."""
+
+    position: Any = None
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.file = file
+
+    def __enter__(self) -> None:
+        pass
+
+    def append(self, data: bytes, position: Any = None) -> None:
+        self.file.write(data)
+        self.file.flush()
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        pass
+
+
+class Draft(Stream):
+    def __init__(
+        self,
+        path: Path,
+        publish: Callable[[Path, Path], None],
+        job: dict[str, Any] | None,
+        resume: bool,
+    ) -> None:
+        self.name, self.path = path, path.resolve()  # through a link, not over it
+        if self.path.exists() and not self.path.is_file():
+            raise InputError("this is not a file", path=path, remedy="Name a file to write.")
+        self.publish, self.resume = publish, resume
+        self.job = json.loads(json.dumps(job, default=str))
+        self.folder = self.path.with_name(f".{self.path.name[:100]}.unfinished")
+        self.data, self.checkpoint = self.folder / "data", self.folder / "checkpoint"
+        self.size = 0
+
+    def __enter__(self) -> None:
+        with self._explained(), ExitStack() as stack:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(self.folder / "lock", timeout=LOCK_SECONDS))
+            self._recall()
+            self.file = self.data.open("ab")
+            self.file.truncate(self.size)
+            self.held = stack.pop_all()
+        self.due = monotonic() + CHECKPOINT_SECONDS
+
+    def append(self, data: bytes, position: Any = None) -> None:
+        with self._explained():
+            super().append(data)
+            self.size += len(data)
+            if position is not None and monotonic() >= self.due:
+                os.fsync(self.file.fileno())
+                note = {"job": self.job, "size": self.size, "position": position}
+                with replacing(self.checkpoint) as file:
+                    file.write(json.dumps(note).encode())
+                self.due = monotonic() + CHECKPOINT_SECONDS
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        with self.held:
+            try:
+                if failure is None:
+                    self._finish()
+            finally:
+                with suppress(OSError):  # a write that has failed once fails again here
+                    self.file.close()
+                if self.checkpoint.exists():
+                    log.warning("%s is unfinished. Run again with --resume to go on.", self.name)
+                else:
+                    shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _finish(self) -> None:
+        with self._explained():
+            os.fsync(self.file.fileno())
+            self.file.close()
+            if self.path.exists():
+                shutil.copymode(self.path, self.data)
+            self.publish(self.data, self.path)
+            self.checkpoint.unlink(missing_ok=True)
+
+    def _recall(self) -> None:
+        """Take up the last checkpoint when resuming; otherwise forget it."""
+        try:
+            note = json.loads(self.checkpoint.read_bytes())
+            sound = self.data.stat().st_size >= note["size"]
+        except (FileNotFoundError, ValueError):
+            sound = False
+        if not (sound and self.resume):
+            if self.resume:
+                log.info("Nothing of %s is there to resume; starting from the top.", self.name)
+            elif sound:
+                log.warning("Discarding an unfinished %s; --resume continues one.", self.name)
+            self.checkpoint.unlink(missing_ok=True)
+        elif changed := [part for part in self.job if self.job[part] != note["job"].get(part)]:
+            raise changed_since(self.name, " and the ".join(changed))
+        else:
+            self.size, self.position = note["size"], note["position"]
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Name the output, which the user knows, and not the draft."""
+        try:
+            yield
+        except Timeout:
+            raise InputError(
+                "another run is writing this", path=self.name, remedy="Wait for it to end."
+            ) from None
+        except OSError as error:
+            full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+            raise AsiasanaError(
+                f"it could not be written ({error.strerror}); any earlier file is as it was",
+                path=self.name,
+                remedy="Free some space, or write to another disk."
+                if full
+                else "Name a place that you can write to.",
+            ) from error
+
+
+def changed_since(output: Path, what: str) -> InputError:
+    return InputError(
+        f"cannot resume, because the {what} changed since the run that stopped",
+        path=output,
+        remedy="Run as before, or leave out --resume to start over.",
+    )

@@ -1,0 +1,51 @@
+"""What an output format is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+from asiasana.corpus.document import Document
+from asiasana.corpus.suggestion import Suggestion
+
+Result = tuple[Document, list[Suggestion]]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What formats may need to know; each reads its own."""
+
+    base_uri: str | None = None
+    mentions: bool = False
+    language: str = "fi"  # of the labels
+    model: Mapping[str, Any] = field(default_factory=dict)  # the indexer's `info`
+
+
+class Format:
+    """A file made of a header, the rendering of each batch in turn, and a footer.
+
+    `render` runs in worker processes, so a format pickles and remembers nothing between
+    batches. That is also what lets a killed run go on from any batch.
+    """
+
+    gzips: ClassVar[bool] = True
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def header(self) -> bytes:
+        return b""
+
+    def render(self, results: Sequence[Result]) -> bytes:
+        raise NotImplementedError
+
+    def footer(self) -> bytes:
+        return b""
+
+    def publish(self, draft: Path, path: Path) -> None:
+        """Make the finished draft the output, whole or not at all.
+
+        A format that cannot be appended to renders rows in a form of its own, converts them
+        here, and sets `gzips` to False.
+        """
+        draft.replace(path)

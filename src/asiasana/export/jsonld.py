@@ -1,0 +1,34 @@
+"""JSON-LD: one graph, a node to a line, with its context in the file."""
+
+import json
+from typing import Any
+
+from asiasana.export.statements import Link, Name, RdfFormat, Typed, Value
+
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
+class JsonLd(RdfFormat):
+    def opening(self) -> str:
+        # The empty node lets every later one begin with a comma, whichever batch it opens.
+        return f'{{"@context": {_encode(self.statements.namespaces)},\n"@graph": [{{}}'
+
+    def describe(self, uri: Link, facts: list[tuple[str, Value]]) -> str:
+        node: dict[str, Any] = {"@id": uri}
+        for key, value in facts:
+            if key == "rdf:type":
+                node["@type"] = value
+            else:
+                node.setdefault(key, []).append(_object(value))
+        return f",\n{_encode(node)}"
+
+    def footer(self) -> bytes:
+        return b"\n]}\n"
+
+
+def _object(value: Value) -> Any:
+    if isinstance(value, Link | Name):
+        return {"@id": value}
+    if isinstance(value, Typed):
+        return {"@value": value.text, "@type": value.datatype}
+    return value

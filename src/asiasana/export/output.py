@@ -1,0 +1,68 @@
+"""An output file: its format, and how it comes into being."""
+
+import gzip
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from asiasana import files
+from asiasana.errors import InputError
+from asiasana.export.draft import Draft, Stream
+from asiasana.export.format import Format, Result, Settings
+
+# A new format is a module of this package with a `Format` in it, and a line here.
+FORMATS = {
+    ".jsonl": "jsonl.JsonLines",
+    ".ttl": "turtle.Turtle",
+    ".nt": "ntriples.NTriples",
+    ".rdf": "rdfxml.RdfXml",
+    ".jsonld": "jsonld.JsonLd",
+}
+STANDARD_OUTPUT = Path("-")
+
+
+class Output:
+    """It pickles, so that workers can render and compress their own batches."""
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self.path = path
+        self.gzipped = path.suffix.lower() == ".gz"
+        ending = ".jsonl" if path == STANDARD_OUTPUT else files.ending(path)
+        if ending not in FORMATS:
+            raise InputError(
+                "the output's ending names no format",
+                path=path,
+                remedy=f"End it in one of {', '.join(FORMATS)}.",
+            )
+        module, _, kind = FORMATS[ending].partition(".")
+        self.format: Format = getattr(import_module(f"asiasana.export.{module}"), kind)(settings)
+        if self.gzipped and not self.format.gzips:
+            raise InputError(f"{ending} cannot be gzipped", path=path, remedy="Leave out .gz.")
+
+    def render(self, results: Sequence[Result]) -> bytes:
+        return self._compress(self.format.render(results))
+
+    @contextmanager
+    def draft(self, job: dict[str, Any] | None = None, resume: bool = False) -> Iterator[Stream]:
+        """Append renderings to what this yields; leaving without an error publishes them.
+
+        With a `job`, which describes the run, the draft outlives a failure and can be resumed.
+        """
+        if self.path != STANDARD_OUTPUT:
+            stream: Stream = Draft(self.path, self.format.publish, job, resume)
+        elif resume:
+            raise InputError("standard output cannot be resumed", remedy="Write to a file.")
+        else:
+            stream = Stream(sys.stdout.buffer)
+        with stream:
+            if stream.position is None:
+                stream.append(self._compress(self.format.header()))
+            yield stream
+            stream.append(self._compress(self.format.footer()))
+
+    def _compress(self, data: bytes) -> bytes:
+        # Gzip members may simply follow one another. Level 3 is twice as fast as the default.
+        return gzip.compress(data, 3, mtime=0) if self.gzipped else data

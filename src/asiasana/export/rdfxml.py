@@ -1,0 +1,34 @@
+"""RDF/XML."""
+
+import re
+from html import escape
+
+from asiasana.export.statements import Link, Name, RdfFormat, Typed, Value
+
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class RdfXml(RdfFormat):
+    def opening(self) -> str:
+        namespaces = self.statements.namespaces.items()
+        declared = "".join(f'\n  xmlns:{prefix}="{escape(uri)}"' for prefix, uri in namespaces)
+        return f'<?xml version="1.0" encoding="utf-8"?>\n<rdf:RDF{declared}>\n'
+
+    def describe(self, uri: Link, facts: list[tuple[str, Value]]) -> str:
+        elements = "".join([f"  {self._element(key, value)}\n" for key, value in facts])
+        return f'<rdf:Description rdf:about="{escape(uri)}">\n{elements}</rdf:Description>\n'
+
+    def footer(self) -> bytes:
+        return b"</rdf:RDF>\n"
+
+    def _element(self, key: str, value: Value) -> str:
+        if isinstance(value, Link):
+            return f'<{key} rdf:resource="{escape(value)}"/>'
+        if isinstance(value, Name):
+            return f'<{key} rdf:resource="{self.statements.expand(value)}"/>'
+        if isinstance(value, Typed):
+            datatype = self.statements.expand(value.datatype)
+            return f'<{key} rdf:datatype="{datatype}">{value.text}</{key}>'
+        # A parser would read a bare carriage return as a line feed.
+        text = _NOT_IN_XML.sub(" ", escape(value, quote=False)).replace("\r", "&#13;")
+        return f"<{key}>{text}</{key}>"

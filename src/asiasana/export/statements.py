@@ -1,0 +1,258 @@
+"""What the RDF formats say, whatever their syntax.
+
+Properties and classes are prefixed names. Every resource has a URI that follows from its
+content, so batches need not know of each other, and a rerun gives the same graph.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import quote
+
+from xxhash import xxh3_128_hexdigest
+
+from asiasana import __version__
+from asiasana.corpus.document import Document
+from asiasana.corpus.suggestion import Mention, Suggestion
+from asiasana.errors import InputError
+from asiasana.export.format import Format, Result, Settings
+
+DEFAULT_BASE = "urn:asiasana:"
+NAMESPACES = {
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+    "dct": "http://purl.org/dc/terms/",
+    "foaf": "http://xmlns.com/foaf/0.1/",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "prov": "http://www.w3.org/ns/prov#",
+    "oa": "http://www.w3.org/ns/oa#",
+    "itsrdf": "http://www.w3.org/2005/11/its/rdf#",
+}
+_DUBLIN_CORE = frozenset(
+    """abstract alternative audience available contributor coverage created creator date
+    description extent format identifier issued language license modified publisher relation
+    rights source spatial temporal title type""".split()  # noqa: SIM905
+)
+_ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+# Stricter for ids, where "C:\x.pdf" and "titles.tsv:7" only look like URIs.
+_DOCUMENT_URI = re.compile(r"(https?://|(urn|oai|doi|hdl|ark|info|tag):)\S", re.IGNORECASE)
+_NOT_IN_URI = re.compile(
+    r"[^\w:/?#@!$&'()*+,;=.~%-]|%(?![0-9A-Fa-f]{2})"  # brackets are legal only round a host
+)
+_NOT_IN_NAME = re.compile(r"^[0-9]|[^a-z0-9_à-öø-ÿ]")
+
+
+class Link(str):
+    """A full URI, where a plain `str` is text."""
+
+    __slots__ = ()
+
+
+class Name(str):
+    """A prefixed name."""
+
+    __slots__ = ()
+
+
+class Typed(NamedTuple):
+    text: str
+    datatype: str
+
+
+Value = Link | Name | Typed | str
+Resource = tuple[Link, list[tuple[str, Value]]]
+
+_ANNOTATION = ("rdf:type", Name("oa:Annotation"))
+_CLASSIFYING = ("oa:motivatedBy", Name("oa:classifying"))
+_TAGGING = ("oa:motivatedBy", Name("oa:tagging"))
+
+
+class Statements:
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.base = settings, _base(settings.base_uri or DEFAULT_BASE)
+        self.namespaces = NAMESPACES | {"field": f"{self.base}field/"}
+        self.person = Link(f"{self.base}agent/cataloguer")
+        self.software = Link(f"{self.base}agent/asiasana-{__version__}")
+        self.activity = self._mint("indexing", __version__, repr(sorted(self._model())))
+
+    def expand(self, name: str) -> str:
+        prefix, _, local = name.partition(":")
+        return self.namespaces[prefix] + local
+
+    def of_run(self) -> list[Resource]:
+        """Who assigns subjects. No time of day, so that equal runs give equal files."""
+        software = ("rdfs:label", f"Asiasana {__version__}")
+        cataloguer = ("rdfs:label", "whoever gave the subjects that came with the documents")
+        activity: list[tuple[str, Value]] = [
+            ("rdf:type", Name("prov:Activity")),
+            ("prov:wasAssociatedWith", self.software),
+            *((_field(name), value) for name, value in self._model()),
+        ]
+        return [
+            (self.software, [("rdf:type", Name("prov:SoftwareAgent")), software]),
+            (self.person, [("rdf:type", Name("prov:Person")), cataloguer]),
+            (self.activity, activity),
+        ]
+
+    def of(self, results: Iterable[Result]) -> Iterator[Resource]:
+        for document, suggestions in results:
+            yield from self._of_document(document, suggestions)
+
+    def _of_document(self, document: Document, suggestions: list[Suggestion]) -> list[Resource]:
+        uri = self._document_uri(document)
+        about: list[tuple[str, Value]] = [("rdf:type", Name("foaf:Document"))]
+        about += [("dct:identifier", document.id)] if document.id else []
+        about += [
+            (f"dct:{name}" if name in _DUBLIN_CORE else _field(name), value)
+            for name, value in document.metadata.items()
+            if value
+        ]
+        resources: list[Resource] = [(uri, about)]
+        bodies: dict[Link, Resource] = {}
+
+        def assign(concept: str | None, label: str | None, agent: Link) -> Resource:
+            body = self._body(concept, label)
+            if body[1] or body[0] not in bodies:
+                bodies[body[0]] = body
+            facts: list[tuple[str, Value]] = [
+                _ANNOTATION,
+                _CLASSIFYING if concept else _TAGGING,
+                ("oa:hasTarget", uri),
+                ("oa:hasBody", body[0]),
+                ("prov:wasAttributedTo", agent),
+            ]
+            by = agent if agent is self.person else self.activity
+            resources.append((self._mint("annotation", uri, body[0], by), facts))
+            return body[0], facts
+
+        for subject in document.subjects:
+            if subject.uri or (subject.label or "").strip():
+                assign(subject.uri, subject.label, self.person)
+        for suggestion in suggestions:
+            body, facts = assign(suggestion.uri, suggestion.label, self.software)
+            facts.append(("prov:wasGeneratedBy", self.activity))
+            facts.append(("itsrdf:taConfidence", Typed(str(suggestion.score), "xsd:double")))
+            for mention in suggestion.mentions if self.settings.mentions else ():
+                resources += self._of_mention(uri, body, mention)
+        about += [("dct:subject", body) for body in bodies]
+        return resources + [body for body in bodies.values() if body[1]]
+
+    def _body(self, concept: str | None, label: str | None) -> Resource:
+        if concept:
+            return _concept_uri(concept, self.base), [("rdfs:label", label)] if label else []
+        keyword = " ".join(unicodedata.normalize("NFC", label or "").split())
+        return Link(f"{self.base}keyword/{_segment(keyword.lower())}"), [
+            ("rdf:type", Name("skos:Concept")),
+            ("skos:inScheme", Link(f"{self.base}keyword/")),
+            ("rdfs:label", keyword),
+        ]
+
+    def _of_mention(self, document: Link, body: Link, mention: Mention) -> list[Resource]:
+        start, end = str(mention.start), str(mention.end)
+        passage = self._mint("passage", document, start, end, mention.text)
+        position, quotation = Link(f"{passage}/position"), Link(f"{passage}/quote")
+        annotation: list[tuple[str, Value]] = [
+            _ANNOTATION,
+            ("oa:motivatedBy", Name("oa:identifying")),
+            ("oa:hasTarget", passage),
+            ("oa:hasBody", body),
+            ("prov:wasAttributedTo", self.software),
+            ("prov:wasGeneratedBy", self.activity),
+        ]
+        target: list[tuple[str, Value]] = [
+            ("rdf:type", Name("oa:SpecificResource")),
+            ("oa:hasSource", document),
+            ("oa:hasSelector", position),
+            ("oa:hasSelector", quotation),
+        ]
+        span: list[tuple[str, Value]] = [
+            ("rdf:type", Name("oa:TextPositionSelector")),
+            ("oa:start", Typed(start, "xsd:nonNegativeInteger")),
+            ("oa:end", Typed(end, "xsd:nonNegativeInteger")),
+        ]
+        return [
+            (self._mint("annotation", passage, body, self.activity), annotation),
+            (passage, target),
+            (position, span),
+            (quotation, [("rdf:type", Name("oa:TextQuoteSelector")), ("oa:exact", mention.text)]),
+        ]
+
+    def _document_uri(self, document: Document) -> Link:
+        if _DOCUMENT_URI.match(document.id):
+            return Link(_escape(document.id))
+        if not document.id:
+            return self._mint("text", document.text)
+        return Link(self.base + _segment(document.id))
+
+    def _mint(self, kind: str, *parts: str) -> Link:
+        digest = xxh3_128_hexdigest("\n".join(parts).encode(errors="replace"))
+        return Link(f"{self.base}{kind}/{digest}")
+
+    def _model(self) -> list[tuple[str, str]]:
+        return [
+            (f"model_{name}", str(value))
+            for name, value in self.settings.model.items()
+            if name in ("method", "trained") and value
+        ]
+
+
+class RdfFormat(Format):
+    """A syntax says how a run of resources is written."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.statements = Statements(settings)
+
+    def opening(self) -> str:
+        return ""
+
+    def describe(self, uri: Link, facts: list[tuple[str, Value]]) -> str:
+        raise NotImplementedError
+
+    def header(self) -> bytes:
+        described = (self.describe(*resource) for resource in self.statements.of_run())
+        return (self.opening() + "".join(described)).encode(errors="replace")
+
+    def render(self, results: Sequence[Result]) -> bytes:
+        described = [self.describe(*resource) for resource in self.statements.of(results)]
+        return "".join(described).encode(errors="replace")
+
+
+def _base(uri: str) -> str:
+    if not _ABSOLUTE.match(uri) or _escape(uri) != uri:
+        raise InputError(
+            f"the base URI {uri!r} is not an absolute URI",
+            remedy="Give one such as https://example.org/documents/.",
+        )
+    return uri if uri[-1] in "/#:=" else f"{uri}/"
+
+
+@lru_cache(maxsize=1 << 14)
+def _concept_uri(uri: str, base: str) -> Link:
+    """A table may identify its concepts by plain codes, which RDF cannot."""
+    return Link(_escape(uri) if _ABSOLUTE.match(uri) else f"{base}concept/{_segment(uri)}")
+
+
+def _escape(uri: str) -> str:
+    head, mark, fragment = _NOT_IN_URI.sub(lambda m: _quote(m[0], ""), uri).partition("#")
+    return head + mark + fragment.replace("#", "%23")
+
+
+def _segment(text: str) -> str:
+    """Text as the end of a URI, where parsers would resolve "." and ".." away."""
+    parts = _quote(text, "/:").split("/")
+    return "/".join(part.replace(".", "%2E") if part in (".", "..") else part for part in parts)
+
+
+def _quote(text: str, safe: str) -> str:
+    return quote(text, safe, errors="surrogatepass")
+
+
+@lru_cache(maxsize=1 << 10)
+def _field(name: str) -> str:
+    """A property for one of the user's own fields, under a name that all four syntaxes allow."""
+    local = _NOT_IN_NAME.sub(lambda m: "_" if m[0] == " " else f"_x{ord(m[0]):X}_", name)
+    return f"field:{local or '_'}"

@@ -1,0 +1,121 @@
+"""Workers on a Dask cluster, which redoes the items of a worker that is lost."""
+
+import logging
+import pickle
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from time import monotonic
+from typing import Any
+
+from asiasana.errors import MissingExtraError
+from asiasana.parallel import AHEAD, R, S, T, WorkerError
+
+try:
+    from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker, wait
+except ImportError as error:
+    raise MissingExtraError.of("dask") from error
+
+log = logging.getLogger(__name__)
+
+_PREFIX = "asiasana/"
+_CONNECT_SECONDS = 10
+_RECOUNT_SECONDS = 2
+
+
+def cluster_map(
+    work: Callable[[S, T], R], shared: S, items: Iterable[T], scheduler: str
+) -> Iterator[R]:
+    try:
+        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise WorkerError(
+            f"no Dask scheduler answers at {scheduler} ({error})",
+            remedy="Give the address that 'dask scheduler' prints, such as tcp://127.0.0.1:8786.",
+        ) from error
+    name = _PREFIX + client.id
+    with client:
+        try:
+            _drop_abandoned_jobs(client)
+            client.register_plugin(_Job(pickle.dumps((work, shared))), name=name)
+            yield from _results(client, name, iter(items))
+        except KilledWorker as error:
+            raise WorkerError(
+                "the same piece of work killed several Dask workers in turn",
+                remedy="See their logs; they may need more memory.",
+            ) from error
+        except ImportError as error:
+            raise WorkerError(
+                f"a Dask worker lacks a module ({error})",
+                remedy="Install the same Asiasana on every worker.",
+            ) from error
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError):
+                raise
+            raise WorkerError(
+                f"the Dask scheduler at {scheduler} was lost", remedy="Start it again."
+            ) from error
+        finally:
+            if client.status == "running":
+                with suppress(OSError):
+                    client.unregister_worker_plugin(name)
+
+
+def _results(client: Client, name: str, items: Iterator[Any]) -> Iterator[Any]:
+    pending: deque[Future] = deque()
+    workers, recount = 1, 0.0
+    while True:
+        if monotonic() > recount:  # workers come and go
+            had, workers = workers, len(client.nthreads())
+            recount = monotonic() + _RECOUNT_SECONDS
+            if had and not workers:
+                log.warning("The Dask cluster has no workers. Waiting for one to join.")
+        for item in islice(items, max(0, AHEAD * (workers or 1) - len(pending))):
+            # Pickled, or Dask would search the item for tasks and rebuild its containers.
+            pending.append(client.submit(_run, name, pickle.dumps(item), pure=False))
+        if not pending:
+            return
+        try:
+            wait(pending[0], timeout=_RECOUNT_SECONDS)
+        except TimeoutError:
+            continue
+        yield pickle.loads(pending.popleft().result())
+
+
+class _Job(WorkerPlugin):
+    """As a plugin, it goes once to every worker, those that join later too."""
+
+    def __init__(self, packed: bytes) -> None:
+        self.packed = packed
+
+    def setup(self, worker: Any) -> None:
+        self.lock = threading.Lock()
+
+    @cached_property
+    def unpacked(self) -> Any:
+        # Not in `setup`, where a large model would stall the worker's heartbeat.
+        job = pickle.loads(self.packed)
+        del self.packed
+        return job
+
+
+def _run(name: str, item: bytes) -> bytes:
+    job: Any = get_worker().plugins[name]
+    with job.lock:  # a worker's threads share the model, as local workers never do
+        work, shared = job.unpacked
+        return pickle.dumps(work(shared, pickle.loads(item)))
+
+
+def _drop_abandoned_jobs(client: Client) -> None:
+    """Free the models of earlier runs that were killed before they could do so."""
+    plugins, clients = client.run_on_scheduler(
+        lambda dask_scheduler: (list(dask_scheduler.worker_plugins), list(dask_scheduler.clients))
+    )
+    for name in plugins:
+        if name.startswith(_PREFIX) and name.removeprefix(_PREFIX) not in clients:
+            with suppress(ValueError):  # another run was quicker
+                client.unregister_worker_plugin(name)
