@@ -30,7 +30,7 @@ def write(
     """
     output = Output(Path(path), Settings(base_uri, mentions, language, model or {}))
     with output.draft() as draft:
-        for batch in batches(results, lambda result: result[0]):
+        for batch in batches(results):
             draft.append(output.render(batch))
 
 

@@ -1,11 +1,12 @@
 """Batches of about equal work, however long the documents are."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from asiasana.corpus.document import Document
+from asiasana.export.format import Result
 
-T = TypeVar("T")
+T = TypeVar("T", Document, Result)
 
 # Some 100 abstracts or 400 titles: enough for array operations to pay, little to hold.
 BATCH_CHARACTERS = 150_000
@@ -13,15 +14,13 @@ BATCH_CHARACTERS = 150_000
 _DOCUMENT_CHARACTERS = 300
 
 
-def batches(
-    items: Iterable[T], document_of: Callable[[T], Document], characters: int | None = None
-) -> Iterator[list[T]]:
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
     batch: list[T] = []
-    size, full = 0, characters or BATCH_CHARACTERS
+    size = 0
     for item in items:
         batch.append(item)
-        size += len(document_of(item).text) + _DOCUMENT_CHARACTERS
-        if size >= full:
+        size += len((item if isinstance(item, Document) else item[0]).text) + _DOCUMENT_CHARACTERS
+        if size >= BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0
     if batch:

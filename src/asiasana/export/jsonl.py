@@ -9,6 +9,8 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class JsonLines(Format):
+    needs_subjects = False
+
     def render(self, results: Sequence[Result]) -> bytes:
         mentions = self.settings.mentions
         lines = "".join(

@@ -202,6 +202,8 @@ class Statements:
 class RdfFormat(Format):
     """A syntax says how a run of resources is written."""
 
+    links_subjects = True
+
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.statements = Statements(settings)

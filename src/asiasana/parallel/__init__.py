@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -27,7 +27,7 @@ def ordered_map(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
-) -> Iterator[R]:
+) -> Generator[R, None, None]:
     """Yield `work(shared, item)` for each item, in order, reading only a few items ahead.
 
     `shared` reaches each worker once. `work` is a module-level function, and everything
