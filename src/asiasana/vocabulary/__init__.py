@@ -1,0 +1,7 @@
+"""Controlled vocabularies: read from RDF or tables, compiled once, and held in arrays."""
+
+from asiasana.vocabulary.labels import Labels
+from asiasana.vocabulary.links import Links
+from asiasana.vocabulary.vocabulary import Repair, Source, Summary, Vocabulary
+
+__all__ = ["Labels", "Links", "Repair", "Source", "Summary", "Vocabulary"]

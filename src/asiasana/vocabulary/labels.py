@@ -1,0 +1,43 @@
+"""Labels, and the rules for reading one."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+
+PREFERRED, ALTERNATIVE, HIDDEN = 0, 1, 2
+UNTAGGED = ""
+
+
+class Labels(NamedTuple):
+    """A row for each label, in order of concept and then of kind."""
+
+    concepts: np.ndarray
+    kinds: np.ndarray
+    texts: list[str]
+
+
+def split_qualifier(label: str) -> tuple[str, str]:
+    """Part "joukkueet (urheilu)" into "joukkueet" and "urheilu"; no qualifier gives ""."""
+    if label.endswith(")"):
+        depth = 0
+        for place in range(len(label) - 1, 0, -1):
+            depth += (label[place] == ")") - (label[place] == "(")
+            if depth == 0:
+                # Without a space the brackets belong to the word, as in "poly(eteeni)".
+                if label[place - 1].isspace() and (name := label[:place].rstrip()):
+                    return name, label[place + 1 : -1].strip()
+                break
+    return label, ""
+
+
+def tidy(label: str) -> str:
+    """Composed letters and single spaces."""
+    return unicodedata.normalize("NFC", " ".join(label.split()))
+
+
+def primary_language(tag: str | None) -> str:
+    """The language of a tag: "fi" for "fi-FI"."""
+    language = re.split("[-_]", tag or "")[0].lower()
+    return UNTAGGED if language == "und" else language

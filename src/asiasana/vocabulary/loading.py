@@ -1,0 +1,106 @@
+"""From sources to a vocabulary, by way of a cache that is keyed by their content."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import xxhash
+
+from asiasana import files, storage
+from asiasana.errors import InputError, ModelError
+from asiasana.vocabulary import download
+from asiasana.vocabulary.statements import Statements
+from asiasana.vocabulary.vocabulary import Source, Vocabulary
+
+_KIND, _VERSION = "vocabulary", 1
+_TABLES = {".csv", ".tsv", ".tab", ".txt", ".xlsx"}
+
+log = logging.getLogger(__name__)
+
+
+def load(sources: Sequence[Source], refresh: bool = False) -> Vocabulary:
+    parts = [part for source in sources for part in _locate(source, refresh)]
+    if not parts:
+        raise InputError("no vocabulary was named", remedy=f"Give {download.CHOICES}.")
+    if len(parts) == 1 and isinstance(parts[0], Vocabulary):
+        return parts[0]
+    folder = files.cache_folder() / "vocabularies" / _key(parts)
+    try:
+        return Vocabulary(storage.read_folder(folder, _KIND, _VERSION)[1])
+    except (ModelError, OSError):
+        arrays = _compile(parts)
+    try:
+        (folder / storage.MANIFEST).unlink(missing_ok=True)  # a damaged one would stop the save
+        storage.write_folder(folder, _KIND, _VERSION, {}, arrays)
+    except (ModelError, OSError) as error:
+        log.warning("The vocabulary was not cached (%s). ASIASANA_CACHE sets the folder.", error)
+    return Vocabulary(arrays)
+
+
+def _locate(source: Source, refresh: bool) -> Sequence[Path | Vocabulary]:
+    if isinstance(source, Vocabulary):
+        return [source]
+    if isinstance(source, str) and (urls := download.urls_of(source)):
+        return [download.fetch(url, lambda path: _read([path]), refresh) for url in urls]
+    path = Path(source)
+    if not path.is_file():
+        raise InputError(
+            "this is not a regular file" if path.exists() else "there is no such vocabulary file",
+            path=path,
+            remedy=f"Give {download.CHOICES}.",
+        )
+    return [path]
+
+
+def _is_table(path: Path) -> bool:
+    return files.ending(path) in _TABLES
+
+
+def _key(parts: Sequence[Path | Vocabulary]) -> str:
+    # The readers' own code is part of the key, so an upgrade never meets an old compilation.
+    here = Path(__file__).parent
+    code = [*sorted(here.glob("*.py")), here.parent / "files.py", here.parent / "tables.py"]
+    digest = xxhash.xxh3_128()
+    for part in [*code, *parts]:
+        if isinstance(part, Vocabulary):
+            digest.update(part.fingerprint.encode())
+            continue
+        digest.update(f"{files.ending(part)} {part.stat().st_size}".encode())
+        with part.open("rb") as file:
+            while block := file.read(1 << 18):
+                digest.update(block)
+    return digest.hexdigest()
+
+
+def _read(parts: Sequence[Path | Vocabulary]) -> Statements:
+    statements = Statements()
+    for part in parts:
+        size = statements.size()
+        if isinstance(part, Vocabulary):
+            statements.add_vocabulary(part)
+        elif _is_table(part):
+            from asiasana.vocabulary.table import read_concept_table
+
+            read_concept_table(part, statements)
+        else:
+            from asiasana.vocabulary.rdf import read_rdf
+
+            read_rdf(part, statements)
+        if statements.size() == size:
+            raise InputError(
+                "found no concepts",
+                path=str(part),
+                remedy="Check that the file is whole, and that it is SKOS, OWL or a table.",
+            )
+        statements.end_source()
+    return statements
+
+
+def _compile(parts: Sequence[Path | Vocabulary]) -> storage.Arrays:
+    from asiasana.vocabulary.compiler import compile_arrays
+
+    try:
+        return compile_arrays(_read(parts))
+    except InputError as error:
+        error.path = error.path or ", ".join(map(str, parts))
+        raise

@@ -1,0 +1,108 @@
+"""What the sources say, in one compact form for every format."""
+
+from array import array
+from collections import defaultdict
+from enum import Enum, IntEnum, auto
+from itertools import count
+
+import numpy as np
+
+from asiasana.vocabulary.labels import UNTAGGED
+from asiasana.vocabulary.vocabulary import Vocabulary
+
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+BLANK = "_:"
+
+
+class Link(Enum):
+    """How one resource stands to another."""
+
+    TYPE = auto()
+    SUBCLASS = auto()
+    BROADER = auto()
+    RELATED = auto()
+    BROAD_MATCH = auto()
+    RELATED_MATCH = auto()
+    EQUIVALENT = auto()
+    REPLACED_BY = auto()
+    IN_SCHEME = auto()
+    MEMBER = auto()
+    XL_PREFERRED = auto()
+    XL_ALTERNATIVE = auto()
+    XL_HIDDEN = auto()
+
+
+class Text(IntEnum):
+    """What a literal is to its resource. Labels come first, by their claim to be preferred."""
+
+    PREFERRED = auto()
+    NAME = auto()  # rdfs:label, which is preferred for want of better
+    ALTERNATIVE = auto()
+    HIDDEN = auto()
+    XL_FORM = auto()
+    NOTATION = auto()
+    DEPRECATED = auto()
+
+
+class Statements:
+    """Resources are numbered as they are met; links and literals are rows of those numbers."""
+
+    def __init__(self) -> None:
+        self.resources: defaultdict[str, int] = defaultdict(count().__next__)
+        self.tags: defaultdict[str | None, int] = defaultdict(count().__next__)
+        self.links = {link: array("i") for link in Link}  # subject, object
+        self.literals = array("i")  # subject, Text, tag
+        self.texts: list[str] = []
+        self._ends: list[tuple[int, int]] = []
+
+    def link(self, subject: str, link: Link, target: str) -> None:
+        self.links[link].extend((self.resources[subject], self.resources[target]))
+
+    def text(self, subject: str, role: Text, text: str, tag: str | None = None) -> None:
+        self.literals.extend((self.resources[subject], role, self.tags[tag]))
+        self.texts.append(text)
+
+    def size(self) -> int:
+        return len(self.texts) + sum(map(len, self.links.values())) // 2
+
+    def end_source(self) -> None:
+        self._ends.append((len(self.links[Link.TYPE]) // 2, len(self.texts)))
+
+    def pairs(self, *links: Link) -> np.ndarray:
+        """Rows of (subject, object)."""
+        return np.concatenate([np.asarray(self.links[link]) for link in links]).reshape(-1, 2)
+
+    def literal_columns(self) -> np.ndarray:
+        """The subject, the role and the language tag of each of `texts`."""
+        return np.asarray(self.literals).reshape(-1, 3).T
+
+    def sources(self) -> tuple[np.ndarray, np.ndarray]:
+        """Which source gave each type link, and which each literal."""
+        types, literals = np.diff([(0, 0), *self._ends], axis=0).T
+        numbers = np.arange(len(self._ends), dtype=np.int32)
+        return np.repeat(numbers, types), np.repeat(numbers, literals)
+
+    def add_vocabulary(self, vocabulary: Vocabulary) -> None:
+        """Say again what a compiled vocabulary holds, so that it can be joined to others."""
+        uris = [*vocabulary.uris, *vocabulary.groups]
+        for concept, uri in enumerate(vocabulary.uris):
+            self.link(uri, Link.TYPE, f"{SKOS}Concept")
+            if notation := vocabulary.notation(concept):
+                self.text(uri, Text.NOTATION, notation)
+        roles = (Text.PREFERRED, Text.ALTERNATIVE, Text.HIDDEN)
+        for language in (*vocabulary.languages, UNTAGGED):
+            for concept, kind, text in zip(
+                *vocabulary.labels(language, untagged=False), strict=True
+            ):
+                self.text(uris[concept], roles[kind], text, language)
+        for link, links in (
+            (Link.BROADER, vocabulary.broader),
+            (Link.RELATED, vocabulary.related),
+            (Link.MEMBER, vocabulary.members),
+        ):
+            for subject, target in links.pairs().tolist():
+                self.link(uris[subject], link, uris[target])
+        for uri in vocabulary.former_uris:
+            self.text(uri, Text.DEPRECATED, "true")
+            for concept in vocabulary.successors(uri):
+                self.link(uri, Link.REPLACED_BY, uris[concept])
