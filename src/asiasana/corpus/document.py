@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from asiasana.corpus.marc import MarcRecord
+
 MAX_CHARACTERS = 50_000_000
 
 
@@ -18,11 +20,11 @@ class Document:
     """A text with what is known of it.
 
     `metadata` has lower-case field names and never holds the subjects. `marc` is the catalogue
-    record that the document was read from, as ISO 2709 or MARCXML, for writing it back.
+    record that the document was read from, for writing it back.
     """
 
     text: str
     id: str = ""
     subjects: tuple[Subject, ...] = ()
     metadata: dict[str, str] = field(default_factory=dict)
-    marc: bytes | None = field(default=None, repr=False, compare=False)
+    marc: MarcRecord | None = field(default=None, repr=False, compare=False)

@@ -6,23 +6,22 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from asiasana.corpus.document import Document, Subject
+from asiasana.corpus.marc import MarcRecord
 
 # Field names that need no explaining, by role. `role_of` knows their qualified forms.
 NAMES = {
-    "id": ("document_id", "id", "tunniste", "tunnus"),
+    "id": ("document_id", "id", "recordid", "tunniste", "tunnus"),
     "title": ("title", "otsikko", "nimeke", "nimike", "titel", "rubrik"),
     "abstract": (
         *("abstract", "description", "summary", "tiivistelmä", "kuvaus"),
         *("abstrakt", "sammandrag", "beskrivning"),
     ),
     "text": ("text", "teksti", "content", "sisältö", "body", "fulltext"),
-    "subjects": (
-        *("subject_uris", "subject_uri", "subject_labels", "subjects", "subject"),
-        *("keywords", "keyword", "tags", "topics", "asiasanat", "asiasana", "avainsanat"),
-        *("avainsana", "aiheet", "aihe", "ämnesord", "nyckelord"),
-    ),
+    "subjects": ("tags", "topics", "labels", "uris", "concepts", "aiheet", "aihe", "yso", "ysa"),
 }
 _ROLES = {name: role for role, names in NAMES.items() for name in names}
+# Whatever else such a column is called, as metadata it would give the gold away.
+_OF_SUBJECTS = re.compile("subject|key_?word|asiasan|avainsan|ämnesord|nyckelord")
 _URI = re.compile(r"(?:https?://|urn:)[^\s<>\"]+", re.IGNORECASE)
 _BRACKETED = re.compile(r"<([A-Za-z][\w+.-]*:[^\s<>]+)>")
 _URI_IN_LIST = re.compile(
@@ -34,12 +33,16 @@ _COMMA = re.compile(r",(?![^()]{0,100}\))")  # not the one in "kuusi (puu, kasvi
 @lru_cache(4096)
 def role_of(name: str) -> str | None:
     """The role of a case-folded name: 'title', 'dc.title[fi]', 'asiasana 2', 'subject uris'."""
-    name = re.sub(r"^(dc|dcterms|dct)[.:_]|\s*[\[(].*|[\s_]*\d+$", "", name[:100])
+    name = re.sub(
+        r"^(dc|dcterms|dct)[.:_]|\s*[\[(].*|[\s_]*\d+$|[ _-](fi|sv|en|de)$", "", name[:100]
+    )
     element, _, qualifier = re.sub("[ -]", "_", name).partition(".")
     role = _ROLES.get(element)
     if role == "abstract" and qualifier not in ("", "abstract", "tableofcontents"):
         return None  # DSpace keeps provenance and the like under "description"
-    if element == "coverage" and qualifier == "spatial":
+    if role in ("title", "id") and qualifier:
+        return None
+    if _OF_SUBJECTS.search(element) or "spatial" in (element, qualifier):
         return "subjects"
     return role
 
@@ -97,7 +100,7 @@ class Record:
             value = " ".join(value.split()) if role == "title" else value
             self.fields.setdefault(role or name, []).append(value)
 
-    def document(self, default_id: str, marc: bytes | None = None) -> Document:
+    def document(self, default_id: str, marc: MarcRecord | None = None) -> Document:
         """The title, the abstract and any further text, with blank lines between."""
         body = "\n\n".join(self.texts)
         heads = _distinct(self.fields.get("title", []) + self.fields.get("abstract", []))

@@ -4,16 +4,15 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from asiasana import files
 from asiasana.corpus import folders
-from asiasana.corpus.document import MAX_CHARACTERS, Document
+from asiasana.corpus.document import Document
 from asiasana.corpus.fields import NAMES
-from asiasana.corpus.readers import DOCUMENTS, READERS, Source
-from asiasana.errors import AsiasanaError, InputError, LimitError
+from asiasana.corpus.readers import DOCUMENTS, READERS, Source, read_source
+from asiasana.errors import AsiasanaError, InputError
 from asiasana.files import AnyPath
 from asiasana.tables import column_name
 
@@ -78,17 +77,6 @@ def _sources(paths: list[Path], template: Source) -> Iterator[Source]:
         if len(names) == count:
             remedy = f"Documents end in {_endings()}."
             template.on_error(InputError("this folder has no documents", path=path, remedy=remedy))
-
-
-def read_source(source: Source) -> Iterator[Document]:
-    """The documents of one file. A file with an unknown ending is tried as plain text."""
-    reader = import_module(f"asiasana.corpus.readers.{READERS.get(source.ending, 'plain')}")
-    for document in reader.read(source):
-        if len(document.text) > MAX_CHARACTERS:
-            problem = f"the text of {document.id} is over {MAX_CHARACTERS:,} characters"
-            source.on_error(LimitError(problem, path=source.path, remedy="Split it."))
-        else:
-            yield document
 
 
 def _with_distinct_ids(sources: Iterable[Source]) -> Iterator[Document]:

@@ -1,0 +1,76 @@
+"""A MARC 21 record, held so that every field can be written back exactly as it was read."""
+
+from typing import NamedTuple
+
+SUBFIELD, END_OF_FIELD, END_OF_RECORD = "\x1f", b"\x1e", b"\x1d"
+MAX_RECORD, MAX_FIELD = 99_999, 9_999  # bytes; ISO 2709 has no more digits for them
+
+# The union catalogue Melinda knows a machine-assigned field by exactly this in $7.
+BY_MACHINE = "(dpenmw)AI"
+YKL = "http://urn.fi/URN:NBN:fi:au:ykl:"
+
+
+class MarcRecord(NamedTuple):
+    """A field is its tag and its content as in ISO 2709: indicators, then marked subfields."""
+
+    leader: str
+    fields: list[tuple[str, str]]
+
+    @classmethod
+    def from_iso2709(cls, data: bytes) -> "MarcRecord":
+        """Parse a record without its terminator. A damaged one raises ValueError."""
+        leader, base = data[:24].decode("ascii"), int(data[12:17])
+        directory = data[24 : base - 1].decode("ascii")
+        if not directory or len(directory) % 12 or data[base - 1 : base] != END_OF_FIELD:
+            raise ValueError("its directory is damaged")
+        decode = _from_marc8 if _is_marc8(data) else bytes.decode
+        fields, end = [], base
+        for at in range(0, len(directory), 12):
+            start = base + int(directory[at + 7 : at + 12])
+            stop = start + int(directory[at + 3 : at + 7])
+            if data[stop - 1 : stop] != END_OF_FIELD:
+                raise ValueError("its fields are not where its directory says")
+            fields.append((directory[at : at + 3], decode(data[start : stop - 1])))
+            end = max(end, stop)
+        if end != len(data):
+            raise ValueError("it runs into the next record")
+        return cls(leader, fields)
+
+    def as_iso2709(self) -> bytes:
+        """The record in UTF-8. One that the format cannot hold raises ValueError."""
+        directory, contents, start = [], [], 0
+        for tag, content in self.fields:
+            data = content.encode() + END_OF_FIELD
+            if len(data) > MAX_FIELD or len(tag.encode()) != 3:
+                raise ValueError(f"field {tag} does not fit")
+            directory.append(f"{tag}{len(data):04}{start:05}")
+            contents.append(data)
+            start += len(data)
+        base = 24 + 12 * len(directory) + 1
+        if (length := base + start + 1) > MAX_RECORD:
+            raise ValueError(f"it has over {MAX_RECORD:,} bytes")
+        old = self.leader.ljust(24)
+        head = f"{length:05}{old[5:9]}a22{base:05}{old[17:20]}4500{''.join(directory)}"
+        return b"".join([head.encode("ascii", "replace"), END_OF_FIELD, *contents, END_OF_RECORD])
+
+
+def subfields(content: str) -> list[tuple[str, str]]:
+    return [(part[:1], part[1:]) for part in content.split(SUBFIELD)[1:]]
+
+
+def values(content: str, codes: str) -> list[str]:
+    """The subfields that have one of these codes, in order."""
+    return [part[1:].strip() for part in content.split(SUBFIELD)[1:] if part and part[0] in codes]
+
+
+def _is_marc8(data: bytes) -> bool:
+    """Many systems write UTF-8 and leave the leader saying MARC-8."""
+    if data[9:10] == b"a":
+        return False
+    return b"\x1b" in data or data.decode(errors="ignore").encode() != data
+
+
+def _from_marc8(content: bytes) -> str:
+    from pymarc import marc8_to_unicode
+
+    return SUBFIELD.join(marc8_to_unicode(part) for part in content.split(SUBFIELD.encode()))

@@ -1,0 +1,24 @@
+"""Markdown, without its marks and link addresses."""
+
+import re
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+
+from asiasana import files
+from asiasana.corpus.document import MAX_CHARACTERS, Document
+from asiasana.corpus.markup import html_text
+from asiasana.corpus.readers import Source, html
+
+_FRONT_MATTER = re.compile(r"\s*---\n(\w+:.*?)\n(?:---|\.\.\.)\n", re.DOTALL)
+
+
+def read(source: Source) -> Iterator[Document]:
+    text = files.read_text(source.path).replace("\r\n", "\n").replace("\r", "\n")
+    if len(text) > MAX_CHARACTERS:
+        raise source.too_long()
+    if front := _FRONT_MATTER.match(text):  # its tags would give the subjects away
+        title = re.search(r"^title:(.*)", front[1], re.MULTILINE)
+        text = (title[1].strip(" \"'") if title else "") + "\n\n" + text[front.end() :]
+    root = html.parse(MarkdownIt().enable(["table", "strikethrough"]).render(text), source)
+    yield Document(html_text(root, lambda _, name: name in ("script", "style")), source.name)
