@@ -1,0 +1,16 @@
+"""How good subject indexing is: metrics, cross-validation, consistency and blind tests."""
+
+from asiasana.evaluation.agreement import Consistency, consistency
+from asiasana.evaluation.reports import Report, report
+from asiasana.evaluation.results import Evaluation
+from asiasana.evaluation.scoring import evaluate, evaluate_suggestions
+
+__all__ = [
+    "Consistency",
+    "Evaluation",
+    "Report",
+    "consistency",
+    "evaluate",
+    "evaluate_suggestions",
+    "report",
+]

@@ -1,0 +1,65 @@
+"""The ways in which the evaluating commands give their results."""
+
+import json
+import math
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from asiasana.cli import options as shared
+
+_OUTPUTS = ("report", "csv", "plots")
+_FOLDER = click.Path(path_type=Path, file_okay=False)
+
+
+def options(command: Callable[..., Any]) -> Callable[..., None]:
+    """Add the options to a command that returns its result, and show the result as they ask."""
+
+    @shared.as_json
+    @click.option(
+        "--report",
+        type=click.Path(path_type=Path, dir_okay=False),
+        metavar="FILE.html",
+        help="Write one self-contained page with the tables and plots.",
+    )
+    @click.option("--csv", type=_FOLDER, metavar="DIR", help="Write every table as a CSV file.")
+    @click.option("--plots", type=_FOLDER, metavar="DIR", help="Write every plot as an SVG file.")
+    @wraps(command)
+    def with_report(as_json: bool, **arguments: Any) -> None:
+        from asiasana.evaluation import report
+        from asiasana.files import refuse_overwrite
+
+        page, tables, plots = map(arguments.pop, _OUTPUTS)
+        inputs = [p for v in arguments.values() for p in (v if isinstance(v, tuple) else [v])]
+        if page:
+            if page.suffix.lower() not in (".html", ".htm"):
+                raise click.BadParameter("the name must end in .html", param_hint="--report")
+            refuse_overwrite(page, inputs)
+        result = command(**arguments)
+        if as_json:
+            click.echo(json.dumps(_finite(result.as_json()), ensure_ascii=False, indent=1))
+            if not (page or tables or plots):
+                return
+        made = report(result)
+        if not as_json:
+            click.echo(made.text())
+        if page:
+            made.write_html(page)
+        if tables:
+            made.write_csv(tables, protect=inputs)
+        if plots:
+            made.write_plots(plots)
+
+    return with_report
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN, so an undefined statistic becomes null."""
+    if isinstance(value, dict):
+        return {key: _finite(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value

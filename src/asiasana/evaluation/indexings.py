@@ -1,0 +1,123 @@
+"""One indexer's work on a set of documents, wherever it was written down."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from asiasana import files
+from asiasana.corpus import Document, Subject, read_corpus
+from asiasana.corpus.folders import SUBJECT_ENDINGS, read_subjects
+from asiasana.corpus.readers import RECORDS
+from asiasana.corpus.suggestion import Suggestion
+from asiasana.errors import InputError
+from asiasana.evaluation.rankings import passing
+from asiasana.evaluation.suggestion_files import bare_id, holds_suggestions, read_suggestions
+from asiasana.evaluation.terms import Cut
+
+if TYPE_CHECKING:
+    from asiasana.indexer import Indexer
+
+log = logging.getLogger(__name__)
+
+Source = files.AnyPath | Iterable[Document]
+
+
+class Indexing(NamedTuple):
+    """`documents` hold this indexer's subjects, under ids that are the same for all indexers."""
+
+    name: str
+    human: bool
+    documents: dict[str, Document]
+
+    @classmethod
+    def of_suggestions(
+        cls, name: str, answers: Iterable[tuple[str, list[Suggestion]]]
+    ) -> "Indexing":
+        documents = (
+            Document("", document, tuple(Subject(s.uri, s.label or None) for s in suggestions))
+            for document, suggestions in answers
+        )
+        return cls(name, False, _by_id(documents))
+
+
+def read_indexing(name: str, source: Source, cut: Cut, **reading: Any) -> Indexing:
+    """A person has not indexed a document that has no subjects; a tool has, and found none."""
+    if not isinstance(source, str | os.PathLike):
+        documents = source
+    elif holds_suggestions(Path(source)):
+        answers = (
+            (document or f"#{number}", found[: passing([s.score for s in found], *cut)])
+            for number, (document, found) in enumerate(read_suggestions(source), 1)
+        )
+        return Indexing.of_suggestions(name, answers)
+    else:
+        documents = _key_files(Path(source)) or read_corpus(source, **reading)
+    indexed = {key: document for key, document in _by_id(documents).items() if document.subjects}
+    if not indexed:
+        raise InputError(
+            f"the indexer {name} has given no subjects",
+            remedy="Name a corpus with subjects, or a folder with a .key file for each document.",
+        )
+    return Indexing(name, True, indexed)
+
+
+def texts_for(indexings: Sequence[Indexing], documents: Iterable[Document]) -> dict[str, Document]:
+    """What a model is to index: the texts of the documents that the others have indexed."""
+    known = {k: d for indexing in indexings for k, d in indexing.documents.items() if d.text}
+    known |= _by_id(documents)
+    wanted = dict.fromkeys(key for indexing in indexings for key in indexing.documents)
+    texts = {key: known[key] for key in wanted if key in known}
+    if not texts:
+        raise InputError(
+            f"the model has no text to index, such as that of '{next(iter(wanted), '')}'",
+            remedy="Name the texts with --documents, under the ids that the indexers use.",
+        )
+    if len(texts) < len(wanted):
+        log.warning("%d documents have no text for the model to index.", len(wanted) - len(texts))
+    return texts
+
+
+def distinct_names(sources: Iterable[Source]) -> list[tuple[str, Source]]:
+    """Name each by its file, or by its whole path where files have the same name."""
+    sources = list(sources)
+    paths = [Path(s) if isinstance(s, str | os.PathLike) else None for s in sources]
+    return list(zip(_names(paths, "indexer"), sources, strict=True))
+
+
+def model_names(models: "Iterable[Indexer]") -> "list[tuple[str, Indexer]]":
+    models = list(models)
+    return list(zip(_names([model.folder for model in models], "model"), models, strict=True))
+
+
+def _names(paths: list[Path | None], kind: str) -> list[str]:
+    short = [Path(p.resolve().name.removesuffix(".gz")) if p else Path(kind) for p in paths]
+    names = [s.name if p and p.is_dir() else s.stem for s, p in zip(short, paths, strict=True)]
+    names = [str(p) if p and names.count(n) > 1 else n for n, p in zip(names, paths, strict=True)]
+    return [f"{n} {i}" if names.count(n) > 1 else n for i, n in enumerate(names, 1)]
+
+
+def _key_files(folder: Path) -> list[Document]:
+    """The subject files of a folder that holds no texts."""
+    paths = sorted(p for p in folder.rglob("*") if p.is_file() and not p.name.startswith("."))
+    keys = {p.with_suffix(""): p for p in paths if p.suffix.lower() in SUBJECT_ENDINGS}
+    if any(bare_id(p.name) != p.name and p.with_suffix("") in keys for p in paths):
+        return []
+    return [
+        Document("", stem.relative_to(folder).as_posix(), read_subjects(path))
+        for stem, path in keys.items()
+    ]
+
+
+def _by_id(documents: Iterable[Document]) -> dict[str, Document]:
+    """A document that has no id of its own is known by its place in its file."""
+    documents = list(documents)
+    keys = []
+    for number, document in enumerate(documents, 1):
+        file, _, place = document.id.rpartition(":")
+        by_place = not document.id or (place.isdigit() and files.ending(file) in RECORDS)
+        keys.append(f"#{number}" if by_place else bare_id(document.id))
+    repeated = {key for key, count in Counter(keys).items() if count > 1}
+    return {d.id if key in repeated else key: d for key, d in zip(keys, documents, strict=True)}
