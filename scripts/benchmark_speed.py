@@ -24,7 +24,7 @@ MEASURES = {
     "wall": ("wall time", "s", 1),
     "cpu": ("CPU time", "s", 1),
     "memory": ("peak memory", "MB", 1),
-    "disk": ("model on disk", "MB", 1),
+    "disk": ("size on disk", "MB", 1),
     "latency": ("median time", "ms", 1000),
 }
 
@@ -105,12 +105,22 @@ ROWS = {
     "train-tib": Row(
         "train on `tib`", "cpu memory", Annif.train_tib, lambda ours: ours.train("tib")
     ),
-    "million": Row(
-        "annotate the million `finna-fi` titles",
-        "wall cpu memory",
-        None,
-        lambda ours: ours.annotate(ours.inputs.finna),
-    ),
+}
+
+
+def alone(work: str, corpus: Callable[[Inputs], Path], ending: str = ".jsonl") -> Row:
+    measures = "wall cpu memory disk"
+    return Row(work, measures, None, lambda ours: ours.annotate(corpus(ours.inputs), ending))
+
+
+# How our own cost grows. These run only when named, one by one or all as "scale".
+SCALE = {
+    "titles-20k": alone("annotate 20,000 `finna-fi` titles", lambda files: files.titles(20_000)),
+    "titles-200k": alone("annotate 200,000 of them", lambda files: files.titles(200_000)),
+    "million": alone("annotate all 1,051,705", lambda files: files.finna),
+    "turtle": alone("20,000 titles to `.ttl.gz`", lambda files: files.titles(20_000), ".ttl.gz"),
+    "long-1mb": alone("one document of 1 MB", lambda files: files.long_text(1)),
+    "long-10mb": alone("one document of 10 MB", lambda files: files.long_text(10)),
 }
 
 
@@ -138,7 +148,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("rows", nargs="*", metavar="ROW", help=f"of {', '.join(ROWS)} (default: all)")
+    rows = f"{', '.join(ROWS)} (the default); scale, which is {', '.join(SCALE)}"
+    add("rows", nargs="*", metavar="ROW", help=rows)
     add("--work", type=Path, required=True, help="folder for environments, models and output")
     add("--data", type=Path, default=Path(__file__).resolve().parents[2] / "shared/data")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="cores for each tool")
@@ -146,8 +157,9 @@ def main() -> None:
     add("--retrain-annif", action="store_true", help="discard Annif's kept projects and figures")
     add("--reuse-models", action="store_true", help="suggest with Asiasana's earlier models")
     options = parser.parse_args()
-    if unknown := set(options.rows) - set(ROWS):
-        parser.error(f"no row {', '.join(sorted(unknown))}; there are {', '.join(ROWS)}")
+    if unknown := set(options.rows) - {*ROWS, *SCALE, "scale"}:
+        parser.error(f"no row {', '.join(sorted(unknown))}; there are {rows}")
+    names = [name for given in options.rows for name in (SCALE if given == "scale" else [given])]
 
     work = options.work.resolve()
     inputs = Inputs(options.data.resolve(), work)
@@ -159,8 +171,8 @@ def main() -> None:
 
     print("| work | measure | Annif 1.5.0 | Asiasana | Annif ÷ Asiasana |")
     print("|---|---|--:|--:|--:|", flush=True)
-    for name in options.rows or ROWS:
-        row = ROWS[name]
+    for name in names or ROWS:
+        row = (ROWS | SCALE)[name]
         theirs = row.annif(annif) if annif and row.annif else None
         print_row(row, theirs, row.asiasana(asiasana) if asiasana else None)
 

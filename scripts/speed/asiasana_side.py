@@ -28,10 +28,14 @@ class Asiasana:
         self.trained: dict[str, Cost] = {}
         self.folder.mkdir(exist_ok=True)
 
-    def annotate(self, corpus: Path | None = None, *, pypi: bool = False) -> Cost:
+    def annotate(
+        self, corpus: Path | None = None, ending: str = ".jsonl", *, pypi: bool = False
+    ) -> Cost:
+        output = self.folder / f"subjects{ending}"
         command = [*ASIASANA, "annotate", corpus or self.inputs.documents(), "--limit", 10]
         command += ["--model", self._model("kysy"), "--jobs", self.jobs]
-        return self._run([*command, "--output", self.folder / "subjects.jsonl"], pypi=pypi)
+        cost = self._run([*command, "--output", output], pypi=pypi)
+        return replace(cost, disk=megabytes([output]))
 
     def suggest(self, name: str, *, pypi: bool = False) -> Cost:
         model, text = self._model(name), self.inputs.one_text()

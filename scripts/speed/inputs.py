@@ -29,6 +29,16 @@ class Inputs:
         )
         return self._write(f"documents-{part + 1}-of-{parts}.jsonl", "".join(lines))
 
+    def titles(self, count: int) -> Path:
+        with gzip.open(self.finna, "rt", encoding="utf-8") as lines:
+            return self._write(f"titles-{count}.tsv", "".join(islice(lines, count)))
+
+    def long_text(self, megabytes: int) -> Path:
+        """One document of the kysy texts, over again as often as it takes."""
+        text = "\n\n".join(_texts(self.kysy))
+        size = megabytes * 10**6
+        return self._write(f"long-{megabytes}.txt", (text * (size // len(text) + 1))[:size])
+
     def unseen(self) -> Path:
         """A JSON array of the kysy texts that no model was trained on."""
         return self._write("unseen.json", json.dumps(self._unseen()))

@@ -1,8 +1,7 @@
 """Subjects for any number of documents: as a stream, or written to a file."""
 
-import logging
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,8 +11,7 @@ from asiasana.annotation.intake import Inputs, Intake
 from asiasana.annotation.worker import Annotator, Suggester
 from asiasana.corpus.document import Document
 from asiasana.errors import InputError
-from asiasana.export.batches import batches
-from asiasana.export.draft import changed_since
+from asiasana.export.batching import batches
 from asiasana.export.format import Result, Settings
 from asiasana.export.output import Output
 from asiasana.files import AnyPath, refuse_overwrite
@@ -24,8 +22,6 @@ if TYPE_CHECKING:
     from asiasana.indexer import Indexer
 
 __all__ = ["Summary", "annotate", "suggest_all"]
-
-log = logging.getLogger(__name__)
 
 
 class Summary(NamedTuple):
@@ -69,6 +65,9 @@ def annotate(
     exclude: Sequence[str] = (),
     mentions: bool = False,
     base_uri: str | None = None,
+    marc_883: bool = False,
+    marc_source: str | None = None,
+    marc_places: Sequence[str] = (),
     resume: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -80,7 +79,17 @@ def annotate(
     cannot be read is logged and counted, and the rest go on. The output appears when all is
     done; `resume` takes up a run that stopped before that.
     """
-    settings = Settings(base_uri, mentions, label_language or indexer.languages[0], indexer.info)
+    vocabulary = indexer.vocabulary
+    places = vocabulary.select(marc_places).nonzero()[0] if marc_places else ()
+    settings = Settings(
+        language=label_language or indexer.languages[0],
+        model=indexer.info,
+        mentions=mentions,
+        base_uri=base_uri,
+        marc_883=marc_883,
+        marc_source=marc_source,
+        places=frozenset(vocabulary.uris[place] for place in places),
+    )
     target = Output(Path(output), settings)
     intake = Intake(inputs, reading)
     refuse_overwrite(output, [*intake.paths, indexer.folder, reading.get("mapping")])
@@ -89,33 +98,23 @@ def annotate(
     annotator = Annotator(indexer, options, target)
     job = {
         "version of Asiasana": __version__,
-        "model": [indexer.info, indexer.vocabulary.fingerprint, indexer.languages, indexer.cut],
-        "options": [options, reading, vars(settings) | {"model": None}],
+        "model": [indexer.info, vocabulary.fingerprint, indexer.languages, indexer.cut],
+        "options": [options, reading, base_uri, marc_883, marc_source, marc_places],
         "input": intake.sizes(),
     }
     with target.draft(job, resume) as draft:
-        place, refusals = draft.position or (intake.skip(0), [])
-        if intake.skip(resumed := place[0]) != place:
-            raise changed_since(target.path, "input")
-        if resumed:
-            log.info("Resuming after %s documents.", f"{resumed:,}")
-        for refusal in refusals:
-            log.error("%s", refusal)
+        resumed = intake.resume(draft.position, target.path) if draft.position else 0
+        work = intake.batches(with_subjects=target.format.needs_subjects)
+        pieces = ordered_map(Annotator.render, annotator, work, jobs=jobs, scheduler=scheduler)
 
-        def written() -> Generator[int, None, None]:
-            work = intake.batches(annotator.output.format.needs_subjects)
-            pieces = ordered_map(Annotator.render, annotator, work, jobs=jobs, scheduler=scheduler)
-            with closing(pieces):
-                for data, count, refused in pieces:
-                    for refusal in refused:
-                        log.error("%s", refusal)
-                    refusals.extend(refused)
-                    draft.append(data, (intake.places.popleft(), refusals))
-                    yield from range(count)
+        def write() -> Iterator[int]:
+            for data, count, refusals in pieces:
+                draft.append(data, intake.finish_batch(refusals))
+                yield from range(count)
 
-        with closing(written()) as steps:
-            deque(progress(steps, "Annotating", unit=" documents"), maxlen=0)
-        summary = Summary(intake.count - len(refusals), intake.failures + len(refusals), resumed)
-        if summary.failures and not summary.documents:
-            raise InputError("no document could be annotated, so nothing was written")
-    return summary
+        with closing(pieces):
+            deque(progress(write(), "Annotating", unit=" documents"), maxlen=0)
+        written, failures = intake.count - intake.refused, intake.unreadable + intake.refused
+        if failures and not written:
+            raise InputError("No document could be annotated, so nothing was written.")
+    return Summary(written, failures, resumed)

@@ -12,20 +12,22 @@ from xxhash import xxh3_128
 
 from asiasana.corpus import Document, read_corpus
 from asiasana.errors import AsiasanaError
-from asiasana.export.batches import batches
+from asiasana.export.batching import batches
+from asiasana.export.draft import changed_since
 from asiasana.files import AnyPath
+from asiasana.progress import progress
 
 Inputs = AnyPath | Iterable[AnyPath] | Iterable[Document]
-Place = list[Any]  # how many documents, and their digest
+Position = tuple[int, str, int]  # documents done, their digest, and those refused
 
 log = logging.getLogger(__name__)
 
 
 class Intake:
     def __init__(self, inputs: Inputs, reading: dict[str, Any]) -> None:
-        self.count = self.failures = 0
-        self.places: deque[Place] = deque()  # after each batch that is under way
+        self.count = self.unreadable = self.refused = 0
         self.paths: list[Any] = []
+        self._batch_ends: deque[tuple[int, str]] = deque()
         self._digest = xxh3_128()
         self._started = False
         rest = iter([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
@@ -41,30 +43,39 @@ class Intake:
     def sizes(self) -> list[int | None]:
         return [path.stat().st_size if path.is_file() else None for path in map(Path, self.paths)]
 
-    def skip(self, count: int) -> Place:
-        deque(islice(self._documents, count), maxlen=0)
-        return self._place()
+    def resume(self, position: Position, output: Path) -> int:
+        """Read past the documents that are done, which reports unreadable ones again."""
+        count, digest, self.refused = position
+        log.info("Resuming after %s documents.", f"{count:,}")
+        deque(progress(islice(self._documents, count), "Checking", total=count), maxlen=0)
+        if (self.count, self._digest.hexdigest()) != (count, digest):
+            raise changed_since(output, "input")
+        return count
 
     def batches(self, with_subjects: bool) -> Iterator[list[Document]]:
         for batch in batches(self._documents):
-            self.places.append(self._place())
+            self._batch_ends.append((self.count, self._digest.hexdigest()))
             # Subjects would be half of what there is to send to a worker.
             yield (
                 batch if with_subjects else [Document(d.text, d.id, (), d.metadata) for d in batch]
             )
 
-    def _place(self) -> Place:
-        return [self.count, self._digest.hexdigest()]
+    def finish_batch(self, refusals: list[str]) -> Position:
+        for refusal in refusals:
+            log.error("%s", refusal)
+        self.refused += len(refusals)
+        return (*self._batch_ends.popleft(), self.refused)
 
     def _noted(self, document: Document) -> Document:
         self.count += 1
         fields = [document.id, document.text, *chain(*document.metadata.items())]
         fields += [f"{uri} {label}" for uri, label in document.subjects]
-        self._digest.update("\0".join(fields).encode(errors="replace") + (document.marc or b"\n"))
+        fields.append(repr(document.marc))
+        self._digest.update("\0".join(fields).encode(errors="replace"))
         return document
 
     def _report(self, error: AsiasanaError) -> None:
         if not self._started:
             raise error  # a mistyped path is no reason to replace the output with less
-        self.failures += 1
+        self.unreadable += 1
         log.error("%s", error)

@@ -59,6 +59,7 @@ class Annotator(Suggester):
                 subjects.append(match.subject)
             else:
                 subjects += [Subject(self.indexer.vocabulary.uris[c]) for c in match.concepts]
+        self._mapper.free.clear()  # nobody reads the tally, and it would grow without end
         return replace(document, subjects=tuple(subjects))
 
     @cached_property

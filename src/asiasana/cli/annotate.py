@@ -39,6 +39,16 @@ log = logging.getLogger(__name__)
 @options.exclude
 @click.option("--mentions", is_flag=True, help="Also write where in the text each subject occurs.")
 @click.option("--base-uri", metavar="URI", help="In RDF, what goes before a document's id.")
+@click.option("--marc-883", is_flag=True, help="In MARC, add field 883: process, date and score.")
+@click.option(
+    "--marc-source", metavar="CODE", help="In MARC, subfield 2, if not YSO, YKL, SLM or GND."
+)
+@click.option(
+    "--marc-places",
+    multiple=True,
+    metavar="URI",
+    help="In MARC, concepts for field 651 besides YSO's places; written as for --include.",
+)
 @click.option("--resume", is_flag=True, help="Go on from where the same command was stopped.")
 @options.jobs
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -64,7 +74,7 @@ def command(
       asiasana annotate documents/ --model my-model --output subjects.jsonl
       asiasana annotate theses.csv --vocabulary yso --output subjects.ttl --base-uri https://example.org/
       asiasana annotate titles.tsv.gz --model my-model --output subjects.nt.gz --resume
-    """  # noqa: E501
+    """
     from asiasana.annotation import annotate
     from asiasana.files import refuse_overwrite
 

@@ -15,10 +15,14 @@ Result = tuple[Document, list[Suggestion]]
 class Settings:
     """What formats may need to know; each reads its own."""
 
-    base_uri: str | None = None
-    mentions: bool = False
     language: str = "fi"  # of the labels
     model: Mapping[str, Any] = field(default_factory=dict)  # the indexer's `info`
+    mentions: bool = False
+    base_uri: str | None = None  # RDF
+    text: bool = False  # RDF: the documents' whole text too
+    marc_883: bool = False
+    marc_source: str | None = None  # subfield 2
+    places: frozenset[str] = frozenset()  # MARC: concepts for field 651
 
 
 class Format:

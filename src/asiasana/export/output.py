@@ -20,6 +20,11 @@ FORMATS = {
     ".nt": "ntriples.NTriples",
     ".rdf": "rdfxml.RdfXml",
     ".jsonld": "jsonld.JsonLd",
+    ".mrc": "marc.Iso2709",
+    ".xml": "marc.MarcXml",
+    ".marcxml": "marc.MarcXml",
+    ".csv": "table.Csv",
+    ".xlsx": "table.Xlsx",
 }
 STANDARD_OUTPUT = Path("-")
 

@@ -26,6 +26,7 @@ NAMESPACES = {
     "xsd": "http://www.w3.org/2001/XMLSchema#",
     "dct": "http://purl.org/dc/terms/",
     "foaf": "http://xmlns.com/foaf/0.1/",
+    "schema": "https://schema.org/",
     "skos": "http://www.w3.org/2004/02/skos/core#",
     "prov": "http://www.w3.org/ns/prov#",
     "oa": "http://www.w3.org/ns/oa#",
@@ -110,6 +111,7 @@ class Statements:
             for name, value in document.metadata.items()
             if value
         ]
+        about += [("schema:text", document.text)] if self.settings.text else []
         resources: list[Resource] = [(uri, about)]
         bodies: dict[Link, Resource] = {}
 

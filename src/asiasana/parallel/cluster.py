@@ -16,7 +16,7 @@ from asiasana.errors import MissingExtraError
 from asiasana.parallel import AHEAD, R, S, T, WorkerError
 
 try:
-    from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker, wait
+    from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 except ImportError as error:
     raise MissingExtraError.of("dask") from error
 
@@ -80,10 +80,13 @@ def _results(client: Client, name: str, items: Iterator[Any]) -> Iterator[Any]:
         if not pending:
             return
         try:
-            wait(pending[0], timeout=_RECOUNT_SECONDS)
+            answer = pending[0].result(timeout=_RECOUNT_SECONDS)
         except TimeoutError:
+            if pending[0].status == "error":  # the work's own
+                raise
             continue
-        yield pickle.loads(pending.popleft().result())
+        pending.popleft()
+        yield pickle.loads(answer)
 
 
 class _Job(WorkerPlugin):

@@ -14,7 +14,7 @@ import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
@@ -24,6 +24,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from asiasana.parallel import AHEAD, R, S, T, WorkerError
+from asiasana.parallel.parcel import packed, unpack
 
 # One item in hand and one waiting: a worker neither idles nor hoards.
 _QUEUE = 2
@@ -32,10 +33,8 @@ _QUEUE = 2
 def local_map(work: Callable[[S, T], R], shared: S, items: Iterator[T], jobs: int) -> Iterator[R]:
     numbered = enumerate(items)
     answers: dict[int, bytes] = {}
-    workers: list[_Worker] = []
     sent = given = 0
-    try:
-        _start(workers, jobs, work, shared)
+    with _workers(jobs, work, shared) as workers:
         while True:
             room = min(
                 sum(_QUEUE - len(worker.queue) for worker in workers),
@@ -58,9 +57,6 @@ def local_map(work: Callable[[S, T], R], shared: S, items: Iterator[T], jobs: in
                     raise error
                 given += 1
                 yield result
-    finally:
-        for worker in workers:
-            worker.stop()
 
 
 class _Worker:
@@ -94,17 +90,21 @@ class _Worker:
         self.pipe.close()
 
 
-def _start(workers: list[_Worker], jobs: int, work: Callable[..., Any], shared: Any) -> None:
-    if _can_fork():
-        for _ in range(jobs):
-            workers.append(_Worker(multiprocessing.get_context("fork"), (work, shared), workers))
-        return
-    job = pickle.dumps((work, shared), pickle.HIGHEST_PROTOCOL)
-    with _script_hidden(unless=getattr(work, "__module__", None) == "__main__"):
-        for _ in range(jobs):
-            workers.append(_Worker(multiprocessing.get_context("spawn"), None, workers))
-    for worker in workers:
-        worker.send(job)
+@contextmanager
+def _workers(jobs: int, work: Callable[..., Any], shared: Any) -> Iterator[list[_Worker]]:
+    forks, job = _can_fork(), (work, shared)
+    context = multiprocessing.get_context("fork" if forks else "spawn")
+    workers: list[_Worker] = []
+    with ExitStack() as stack:
+        message = None if forks else stack.enter_context(packed(job))
+        with _script_hidden(unless=forks or getattr(work, "__module__", None) == "__main__"):
+            for _ in range(jobs):
+                workers.append(_Worker(context, job if forks else None, workers))
+                stack.callback(workers[-1].stop)
+        if message:
+            for worker in workers:
+                worker.send(message)
+        yield workers
 
 
 def _can_fork() -> bool:
@@ -134,7 +134,7 @@ def _serve(pipe: Connection, job: Any, inherited: list[Connection]) -> None:
     # One thread each: the cores are taken, and an OpenMP team does not survive a fork.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     threadpool_limits(1)
-    work, shared = job or pickle.loads(inbox.get())
+    work, shared = job or unpack(inbox.get())
     while True:
         try:
             answer = pickle.dumps((work(shared, pickle.loads(inbox.get())), None))
