@@ -80,11 +80,15 @@ def precision_at_recall(precision: np.ndarray, ax: Axes) -> None:
 
 
 def calibration(rows: Rows, ax: Axes) -> None:
-    score, right, count = _columns(rows, "score", "right", "count")
+    score, right, count = map(np.array, _columns(rows, "score", "right", "count"))
+    z2 = 1.96**2
+    middle = (right * count + z2 / 2) / (count + z2)  # of Wilson's interval
+    half = np.sqrt(z2 * (right * (1 - right) * count + z2 / 4)) / (count + z2)
     ax.plot([0, 1], [0, 1], ":", color=GREY, label="Perfect calibration")
-    ax.plot(score, right, "o-", color=BLUE, clip_on=False, label="Observed")
-    for x, y, n in zip(score, right, count, strict=True):
-        ax.annotate(f"{n:,}", (x, y), (0, 6), textcoords="offset points", ha="center", size=7)
+    ax.vlines(score, middle - half, middle + half, color=BLUE, linewidth=1)
+    ax.plot(score, right, "o", color=BLUE, clip_on=False, label="Observed")
+    for x, y, n in zip(score, middle + half, count, strict=True):
+        ax.annotate(f"{n:,}", (x, y), (0, 3), textcoords="offset points", ha="center", size=7)
     _frame(ax, "Mean score", "Share of right suggestions", xlim=(0, 1), ylim=(0, 1.06))
 
 
@@ -137,7 +141,8 @@ def heat_map(names: Sequence[str], matrix: np.ndarray, title: str, ax: Axes) -> 
     ax.set_aspect("equal")
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    ax.figure.colorbar(mesh, ax=ax, label=title, shrink=0.8).solids.set_rasterized(False)
+    bar = ax.figure.colorbar(mesh, ax=ax, label=title, shrink=0.8, anchor=(0, 0.5))
+    bar.solids.set(rasterized=False, edgecolor="face")  # as shapes, with no seams between them
 
 
 def likert(names: Sequence[str], shares: np.ndarray, scale: Sequence[str], ax: Axes) -> None:

@@ -100,7 +100,7 @@ def _curves(result: Evaluation) -> list[Plot]:
         Plot(
             "calibration",
             "Calibration of each document's ten best suggestions, in ten bins of score. "
-            "The numbers are the suggestions in each bin.",
+            "Bars are 95% Wilson intervals, and numbers count the suggestions.",
             partial(plots.calibration, result.calibration),
         ),
     ]
