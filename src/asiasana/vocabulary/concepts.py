@@ -8,6 +8,7 @@ import numpy as np
 from asiasana.vocabulary import hierarchy
 from asiasana.vocabulary.links import Links, as_pairs
 from asiasana.vocabulary.statements import BLANK, Link, Statements, Text
+from asiasana.vocabulary.vocabulary import Repair
 
 _W3 = r"https?://www\.w3\.org/"
 _CONCEPT = _W3 + r".*skos.*#Concept"
@@ -22,7 +23,8 @@ class Concepts:
     """Sorts out the resources. Each mask and `number` has a place for every resource."""
 
     def __init__(self, statements: Statements) -> None:
-        self._statements = statements
+        self.statements = statements
+        self.repairs: list[Repair] = []
         self.uris = list(statements.resources)
         self.blank = np.array([uri.startswith(BLANK) for uri in self.uris], bool)
         self._types = statements.pairs(Link.TYPE)
@@ -46,6 +48,15 @@ class Concepts:
         former = np.concatenate([replacements, np.argwhere(self.merged).repeat(2, axis=1)])
         #: Rows of (retired or merged resource, concept).
         self.successors = np.column_stack([former[:, 0], self.number[former[:, 1]]])
+
+    def __len__(self) -> int:
+        return len(self.resources)
+
+    def note(self, what: str, resources: np.ndarray) -> None:
+        """Count a repair once for each of the resources."""
+        if len(resources):
+            example = min(self.uris_of(resources.tolist()))
+            self.repairs.append(Repair(what, len(resources), example))
 
     def mask(self, resources: np.ndarray | list[int]) -> np.ndarray:
         mask = np.zeros(len(self.uris), bool)
@@ -77,24 +88,24 @@ class Concepts:
         return self.mask(self._types[classes[self._types[:, 1]], 0])
 
     def _linked(self, *links: Link) -> np.ndarray:
-        return self.mask(self._statements.pairs(*links).ravel())
+        return self.mask(self.statements.pairs(*links).ravel())
 
     def _having(self, *roles: Text) -> np.ndarray:
-        subjects, role, _ = self._statements.literal_columns()
+        subjects, role, _ = self.statements.literal_columns()
         return self.mask(subjects[np.isin(role, roles)])
 
     def _find_labelled(self) -> tuple[np.ndarray, np.ndarray]:
         """Which resources have a label, and the first source that has a literal of each."""
-        xl = self._statements.pairs(Link.XL_PREFERRED, Link.XL_ALTERNATIVE, Link.XL_HIDDEN)
+        xl = self.statements.pairs(Link.XL_PREFERRED, Link.XL_ALTERNATIVE, Link.XL_HIDDEN)
         labelled = self._having(Text.PREFERRED, Text.NAME, Text.ALTERNATIVE, Text.HIDDEN)
-        subjects, sources = self._statements.literal_columns()[0], self._statements.sources()[1]
+        subjects, sources = self.statements.literal_columns()[0], self.statements.sources()[1]
         first = np.full(len(self.uris), sources.max(initial=0), np.int32)
         np.minimum.at(first, subjects, sources)
         np.minimum.at(first, xl[:, 0], first[xl[:, 1]])
         return labelled | self.mask(xl[:, 0]), first
 
     def _find_concepts(self) -> np.ndarray:
-        pairs = self._statements.pairs
+        pairs = self.statements.pairs
         in_hierarchy = self._linked(Link.BROADER)
         found = self.declared & (self.labelled | in_hierarchy | self._having(Text.NOTATION))
 
@@ -104,7 +115,7 @@ class Concepts:
         implied = preferred & (in_hierarchy | in_scheme | self._linked(Link.RELATED))
 
         # Beside SKOS concepts a class describes the file itself; elsewhere it is the content.
-        skos_sources = self._statements.sources()[0][self._family(_CONCEPT)[self._types[:, 1]]]
+        skos_sources = self.statements.sources()[0][self._family(_CONCEPT)[self._types[:, 1]]]
         elsewhere = ~np.isin(self._first_source, skos_sources)
         classes = self._instances(self._family(_CLASS)) | self._linked(Link.SUBCLASS)
         implied |= elsewhere & classes & self.labelled
@@ -120,7 +131,7 @@ class Concepts:
 
     def _retire(self, found: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The retired resources, and rows of (retired resource, a resource that replaces it)."""
-        statements = self._statements
+        statements = self.statements
         subjects, roles, _ = statements.literal_columns()
         flags = np.flatnonzero(roles == Text.DEPRECATED)
         flags = flags[[statements.texts[row].strip().lower() in _TRUE for row in flags]]
@@ -141,10 +152,12 @@ class Concepts:
         return retired, hierarchy.chain_ends(steps[retired[steps[:, 0]]], found & ~retired)
 
     def _merge(self, live: np.ndarray) -> np.ndarray:
-        same = self._statements.pairs(Link.EQUIVALENT)
+        same = self.statements.pairs(Link.EQUIVALENT)
+        # A stub that stands for another vocabulary's concept has no place in the hierarchy.
+        stub = ~self._linked(Link.BROADER, Link.SUBCLASS)
         moves = []
         for equals in hierarchy.equivalents(same[live[same].all(axis=1)]):
-            kept = min(equals, key=lambda r: (self._first_source[r], self.uris[r]))
+            kept = min(equals, key=lambda r: (self._first_source[r], stub[r], self.uris[r]))
             moves += [(resource, kept) for resource in equals]
         kept_as = np.arange(len(self.uris))
         moved, targets = as_pairs(moves).T

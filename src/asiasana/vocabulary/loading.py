@@ -41,7 +41,7 @@ def _locate(source: Source, refresh: bool) -> Sequence[Path | Vocabulary]:
     if isinstance(source, Vocabulary):
         return [source]
     if isinstance(source, str) and (urls := download.urls_of(source)):
-        return [download.fetch(url, lambda path: _read([path]), refresh) for url in urls]
+        return [download.fetch(url, lambda path: load([path]), refresh) for url in urls]
     path = Path(source)
     if not path.is_file():
         raise InputError(

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from asiasana.errors import InputError
-from asiasana.storage import Arrays, Strings, unnest
+from asiasana.storage import Arrays, Strings, nest, unnest
 from asiasana.vocabulary.labels import PREFERRED, UNTAGGED, Labels, primary_language
 from asiasana.vocabulary.links import Links
 
@@ -196,3 +196,8 @@ class Vocabulary:
     @cached_property
     def _groups(self) -> dict[str, int]:
         return {uri: number for number, uri in enumerate(self.groups, len(self))}
+
+
+def packed(name: str, strings: Iterable[str]) -> Arrays:
+    """Strings as the arrays that a vocabulary keeps under this name."""
+    return nest(name, Strings.of(strings).arrays)
