@@ -16,6 +16,7 @@ _HOMES = {
     "Vocabulary": "vocabulary",
     "Indexer": "indexer",
     "annotate": "annotation",
+    "suggest_all": "annotation",
     "to_graph": "export",
     "convert": "conversion",
     "evaluate": "evaluation",

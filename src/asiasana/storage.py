@@ -96,8 +96,8 @@ def write_folder(
         try:
             layout = _write_arrays(data_draft, arrays)
             checksum = _checksum(data_draft)
-            manifest = {"format": f"asiasana {kind}", "format_version": version, **about}
-            manifest |= {"checksum": checksum, "arrays": layout}
+            form = {"format": f"asiasana {kind}", "format_version": version}
+            manifest = {**form, **about, **form, "checksum": checksum, "arrays": layout}
             with manifest_draft.open("w", encoding="utf-8") as file:
                 json.dump(manifest, file, ensure_ascii=False, indent=1)
                 file.flush()

@@ -8,6 +8,13 @@ import click
 if TYPE_CHECKING:
     from asiasana.indexer import Indexer
 
+corpora = click.argument(
+    "corpora",
+    nargs=-1,
+    required=True,
+    metavar="CORPUS...",
+    type=click.Path(path_type=Path, allow_dash=True),
+)
 model = click.option(
     "--model", type=click.Path(path_type=Path), metavar="DIR", help="A trained model."
 )

@@ -1,0 +1,1 @@
+"""Signals propose candidate concepts and describe them with named features."""

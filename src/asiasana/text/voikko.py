@@ -1,10 +1,12 @@
 """Finnish readings from Voikko's transducer, through libvoikko or its Python twin."""
 
+import ctypes
 import os
 import re
 import threading
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from asiasana.text.reading import Reading, WordClass
@@ -69,26 +71,33 @@ def analyse(word: str, capitalised: bool) -> list[Reading]:
 @cache
 def engine() -> Callable[[str], list[str]]:
     """Native libvoikko where it loads, else the same dictionary in pyvoikko."""
-    if os.environ.get("ASIASANA_VOIKKO") != "pypi":
-        import libvoikko
-
-        try:
-            libvoikko.VoikkoLibrary.open()
-            return _native(libvoikko.Voikko("fi"))
-        except (OSError, libvoikko.VoikkoException):
-            pass
-    return _portable()
+    return (os.environ.get("ASIASANA_VOIKKO") != "pypi" and _native()) or _portable()
 
 
-def _native(voikko: object) -> Callable[[str], list[str]]:
+def _native() -> Callable[[str], list[str]] | None:
+    # libvoikko's own Python class fetches a dozen attributes of each reading; we need one.
+    from libvoikko import VoikkoLibrary
+
+    try:
+        library = VoikkoLibrary.open()
+    except OSError:
+        return None
+    handle = library.voikkoInit(ctypes.byref(ctypes.c_char_p()), b"fi", None)
     lock = threading.Lock()  # a handle serves one thread at a time
 
     def transduce(word: str) -> list[str]:
         with lock:
-            analyses = voikko.analyze(word)  # type: ignore[attr-defined]
-        return [analysis["FSTOUTPUT"] for analysis in analyses if "FSTOUTPUT" in analysis]
+            analyses = library.voikkoAnalyzeWordUcs4(handle, word)
+        if not analyses:
+            return []
+        outputs = [
+            library.voikko_mor_analysis_value_ucs4(analysis, b"FSTOUTPUT")
+            for analysis in takewhile(bool, analyses)
+        ]
+        library.voikko_free_mor_analysis(analyses)
+        return [output for output in outputs if output]
 
-    return transduce
+    return transduce if handle else None
 
 
 def _portable() -> Callable[[str], list[str]]:

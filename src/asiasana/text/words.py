@@ -34,7 +34,7 @@ _PLAIN = str.maketrans({"\u00ad": None, "\u2010": "-", "\u2011": "-", "_": "-", 
 LONGEST_WORD = 100
 
 # What lies between two words, weakest first.
-SPACE, PAUSE, LINE, STOP, PARAGRAPH = range(5)
+SPACE, PAUSE, STOP, LINE, PARAGRAPH = range(5)
 
 
 class Words(NamedTuple):
@@ -51,11 +51,12 @@ def split(text: str) -> Words:
     pieces = _WORD.split(text)
     forms = pieces[1::2]
     offsets = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()
-    gaps = np.frombuffer(bytes(map(_gap, pieces[:-1:2])), np.uint8)
+    gaps: np.ndarray = np.frombuffer(bytes(map(_gap, pieces[:-1:2])), np.uint8)
     lower_case = np.frombuffer(bytes(map(str.islower, forms)), np.bool_)
     # A full stop before a lower-case word ends an abbreviation; a line break there is wrapping.
-    opens = gaps >= np.where(lower_case, PARAGRAPH, LINE)
+    opens = gaps >= np.where(lower_case, PARAGRAPH, STOP)
     opens[:1] = False
+    gaps = np.where((gaps == LINE) & ~opens, SPACE, gaps)
     return Words(forms, offsets[:-1:2], offsets[1::2], opens.cumsum(), gaps)
 
 
@@ -86,8 +87,8 @@ def _mend(broken: re.Match[str]) -> str:
 def _gap(between: str) -> int:
     if between.count("\n") > 1 or "\u2029" in between:
         return PARAGRAPH
-    if any(mark in between for mark in ".!?…") and len(between) > 1:
-        return STOP
     if "\n" in between:
         return LINE
+    if any(mark in between for mark in ".!?…") and len(between) > 1:
+        return STOP
     return PAUSE if between.strip() else SPACE

@@ -1,0 +1,78 @@
+import logging
+from pathlib import Path
+from typing import Any
+
+import click
+
+from asiasana.cli import options
+from asiasana.cli.reading import options as reading_options
+
+log = logging.getLogger(__name__)
+
+
+@click.command("train")
+@options.corpora
+@options.vocabulary
+@click.option(
+    "--model", required=True, type=click.Path(path_type=Path), metavar="DIR", help="Save it here."
+)
+@options.language
+@click.option(
+    "--method",
+    type=click.Choice(["auto", "maui", "kea++", "keyphrases", "kea"], case_sensitive=False),
+    default="auto",
+    show_default=True,
+    help="The last two find free keyphrases and take no vocabulary.",
+)
+@click.option(
+    "--background",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="CORPUS",
+    help="A large related corpus that informs the signals. May be repeated.",
+)
+@options.analyzer
+@options.include
+@options.exclude
+@click.option("--pruning/--no-pruning", default=True, help="Whether maui prunes its trees.")
+@click.option("--hierarchy/--no-hierarchy", default=True, help="Use depth, height, specificity.")
+@options.seed
+@options.jobs
+@reading_options
+def command(
+    corpora: tuple[Path, ...],
+    vocabulary: tuple[str, ...],
+    model: Path,
+    language: str | None,
+    background: tuple[Path, ...],
+    reading: dict[str, Any],
+    **choices: Any,
+) -> None:
+    """Learn from documents that have subjects, and save the model.
+
+    \b
+    Examples:
+      asiasana train corpus.jsonl --vocabulary yso --model my-model
+      asiasana train theses/ --background titles.tsv.gz --vocabulary yso --model theses
+      asiasana train records.xml --vocabulary gnd.csv --language de,en --model gnd
+    """
+    from asiasana.corpus import read_corpus
+    from asiasana.indexer import KIND, Indexer
+    from asiasana.storage import check_replaceable
+
+    if not vocabulary:
+        raise click.UsageError("Give the vocabulary of the subjects with --vocabulary V.")
+    check_replaceable(model, KIND)
+    indexer = Indexer.train(
+        read_corpus(corpora, **reading),
+        vocabulary,
+        language=language or "fi",
+        background=read_corpus(background, **reading) if background else None,
+        **choices,
+    )
+    indexer.save(model)
+    training = indexer.info["training"]
+    log.info(
+        f"Saved {model}, trained on {training['documents']:,} documents. "
+        f"F1 on held-out ones: {training['held_out']['f1']:.2f}."
+    )

@@ -1,0 +1,37 @@
+import logging
+from pathlib import Path
+
+import click
+
+from asiasana.cli import options
+
+log = logging.getLogger(__name__)
+
+
+@click.command("update")
+@click.option(
+    "--model", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The model."
+)
+@options.vocabulary
+@click.option(
+    "--output", type=click.Path(path_type=Path), metavar="DIR", help="Save it here, not in place."
+)
+def command(model: Path, vocabulary: tuple[str, ...], output: Path | None) -> None:
+    """Move a model to a new release of its vocabulary, without training again.
+
+    \b
+    Examples:
+      asiasana update --model my-model --vocabulary yso
+      asiasana update --model my-model --vocabulary new.ttl --output next-model
+    """
+    from asiasana.indexer import Indexer
+    from asiasana.vocabulary import Vocabulary
+
+    if not vocabulary:
+        raise click.UsageError("Give the new release with --vocabulary V.")
+    indexer = Indexer.load(model).update(Vocabulary.load(vocabulary, refresh=True))
+    indexer.save(output or model)
+    change = indexer.info["updates"][-1]
+    log.info(
+        "Concepts: {added:,} added, {replaced:,} replaced, {removed:,} removed.".format(**change)
+    )

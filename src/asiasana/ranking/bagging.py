@@ -1,0 +1,86 @@
+"""Maui's ranker: bagged decision trees, each cut back by reduced-error pruning."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+from asiasana.ranking.forest import LEAF, Forest, Tree
+
+_TREES = 40
+_SMALLEST_LEAF = 5
+_LARGEST_BAG = 100_000
+_SMOOTHING = 5  # rows' worth of the parent's estimate in each node's own
+
+
+def bag_trees(
+    names: Sequence[str],
+    rows: np.ndarray,
+    right: np.ndarray,
+    *,
+    pruning: bool,
+    seed: int,
+    jobs: int,
+) -> Forest:
+    table = np.ascontiguousarray(rows.T)
+
+    def grow(number: int) -> Tree:
+        random = np.random.default_rng([seed, number])
+        drawn = random.integers(len(table), size=min(len(table), _LARGEST_BAG))
+        bag, times = np.unique(drawn, return_counts=True)
+        grower = DecisionTreeClassifier(
+            criterion="entropy",
+            min_samples_leaf=_SMALLEST_LEAF,
+            max_features=0.25,
+            random_state=int(random.integers(1 << 31)),
+        )
+        grown = grower.fit(table[bag], right[bag], times).tree_
+        hits = grown.value[:, 0, -1] * grower.classes_[-1]
+        tree = Tree(
+            np.maximum(grown.feature, LEAF),
+            grown.threshold,
+            grown.children_left,
+            grown.children_right,
+            hits.copy(),
+        )
+        size = grown.weighted_n_node_samples
+        for node in (tree.feature != LEAF).nonzero()[0]:
+            for child in tree.left[node], tree.right[node]:
+                own = size[child] / (size[child] + _SMOOTHING)
+                tree.value[child] = own * hits[child] + (1 - own) * tree.value[node]
+        if pruning:
+            unseen = np.delete(np.arange(len(table)), bag)
+            tree = prune(tree, grown.apply(table[unseen]), right[unseen])
+        return tree._replace(value=tree.value / _TREES)
+
+    with ThreadPoolExecutor(jobs) as threads:
+        return Forest.of(names, list(threads.map(grow, range(_TREES))), 0, logistic=False)
+
+
+def prune(tree: Tree, leaves: np.ndarray, right: np.ndarray) -> Tree:
+    """Make a leaf of each node whose subtree does no better on rows that the tree never saw.
+
+    The error is the squared one. Nearly every leaf says "no", so a count of wrong answers would
+    prune away the differences that ranking lives on.
+    """
+    size = np.bincount(leaves, minlength=len(tree.value)).astype(float)
+    hits = np.bincount(leaves, right, minlength=len(tree.value))
+    inner = (tree.feature != LEAF).nonzero()[0]
+    for node in inner[::-1]:
+        size[node] = size[tree.left[node]] + size[tree.right[node]]
+        hits[node] = hits[tree.left[node]] + hits[tree.right[node]]
+    error = hits * (1 - tree.value) ** 2 + (size - hits) * tree.value**2
+    feature = tree.feature.copy()
+    for node in inner[::-1]:
+        below = error[tree.left[node]] + error[tree.right[node]]
+        if below < error[node]:
+            error[node] = below
+        else:
+            feature[node] = LEAF
+    kept = np.arange(len(feature)) == 0
+    for node in inner:
+        kept[tree.left[node]] = kept[tree.right[node]] = kept[node] and feature[node] != LEAF
+    number = kept.cumsum() - 1
+    whole = Tree(feature, tree.threshold, number[tree.left], number[tree.right], tree.value)
+    return Tree(*(column[kept] for column in whole))

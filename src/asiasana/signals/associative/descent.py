@@ -1,0 +1,62 @@
+"""The inner loops of gradient descent, compiled by Numba. Only training imports this."""
+
+import numpy as np
+from numba import njit
+
+Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # bounds, columns and values of a sparse table
+
+_NEGLIGIBLE = 0.002
+_DAMPING = 0.01
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def descend_softmax(
+    texts: Rows,
+    subjects: tuple[np.ndarray, np.ndarray],
+    weights: Rows,
+    order: np.ndarray,
+    concepts: int,
+    rate: float,
+) -> None:
+    """AdaGrad on the stored weights, one text at a time."""
+    text_bounds, terms, amounts = texts
+    subject_bounds, subject_concepts = subjects
+    bounds, targets, values = weights
+    squares = np.full(len(values), _DAMPING, np.float32)
+    scores = np.zeros(concepts, np.float32)
+    seen = np.zeros(concepts, np.uint8)
+    touched = np.empty(concepts + 1, np.uint32)
+    for text in order:
+        count = 0
+        for at in range(text_bounds[text], text_bounds[text + 1]):
+            amount = amounts[at]
+            for place in range(np.uint64(bounds[terms[at]]), np.uint64(bounds[terms[at] + 1])):
+                concept = np.uint32(targets[place])
+                touched[count] = concept
+                count += 1 - seen[concept]
+                seen[concept] = 1
+                scores[concept] += amount * values[place]
+        best = np.float32(0)
+        for concept in touched[:count]:
+            best = max(best, scores[concept])
+        total = (concepts - count) * np.exp(-best)  # the untouched concepts score 0
+        for concept in touched[:count]:
+            scores[concept] = np.exp(scores[concept] - best)
+            total += scores[concept]
+        gold = subject_concepts[subject_bounds[text] : subject_bounds[text + 1]]
+        scale = np.float32(len(gold) / total)
+        for concept in touched[:count]:
+            expected = scores[concept] * scale
+            scores[concept] = expected if expected > _NEGLIGIBLE else 0
+        for concept in gold:
+            scores[concept] -= seen[concept]
+        for at in range(text_bounds[text], text_bounds[text + 1]):
+            for place in range(np.uint64(bounds[terms[at]]), np.uint64(bounds[terms[at] + 1])):
+                error = scores[np.uint32(targets[place])]
+                if error != 0:
+                    slope = error * amounts[at]
+                    squares[place] += slope * slope
+                    values[place] -= np.float32(rate) * slope / np.sqrt(squares[place])
+        for concept in touched[:count]:
+            scores[concept] = 0
+            seen[concept] = 0

@@ -1,0 +1,45 @@
+"""The vocabulary's structure as evidence: a concept's place, and its neighbours in the text."""
+
+import numpy as np
+
+from asiasana.signals.features import Features
+from asiasana.signals.pairs import concepts_of, documents_of, expand, find, keys_of
+from asiasana.vocabulary import Vocabulary
+from asiasana.vocabulary.links import Links
+
+HIERARCHY = ("depth", "height", "specificity")
+
+
+def place(keys: np.ndarray, vocabulary: Vocabulary) -> Features:
+    concepts = concepts_of(keys)
+    rows = {name: getattr(vocabulary, name)[concepts] for name in HIERARCHY}
+    for name, links in ("children", vocabulary.narrower), ("relations", vocabulary.related):
+        rows[name] = links.indptr[1:][concepts] - links.indptr[concepts]
+    return Features.of(keys, rows)
+
+
+def linked(keys: np.ndarray, links: Links) -> tuple[np.ndarray, np.ndarray]:
+    """Each link from these candidates: the position of its source, and the key of its target."""
+    sources, places = expand(links.indptr, concepts_of(keys))
+    return sources, keys_of(documents_of(keys)[sources], links.indices[places])
+
+
+def support(
+    keys: np.ndarray, weights: np.ndarray, vocabulary: Vocabulary
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each candidate, the summed weights of its broader, narrower and related candidates.
+
+    Links are followed upwards only, so a concept with 100,000 children costs no more than another.
+    `weights` has a row for each kind of weight.
+    """
+
+    def among(links: Links) -> tuple[np.ndarray, np.ndarray]:
+        sources, targets = linked(keys, links)
+        which, places = find(keys, targets)
+        return sources[which], places
+
+    def total(receivers: np.ndarray, givers: np.ndarray) -> np.ndarray:
+        return np.array([np.bincount(receivers, row[givers], len(keys)) for row in weights])
+
+    children, parents = among(vocabulary.broader)
+    return total(children, parents), total(parents, children), total(*among(vocabulary.related))

@@ -1,0 +1,69 @@
+"""The few operations on sparse matrices that the associative signals share."""
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from sparse_dot_topn import sp_matmul_topn
+
+from asiasana.signals.pairs import best_first
+from asiasana.storage import Arrays
+
+
+def matrix(values: np.ndarray, columns: np.ndarray, bounds: np.ndarray, width: int) -> csr_matrix:
+    parts = values, columns.astype(np.int32, copy=False), bounds.astype(np.int32, copy=False)
+    return csr_matrix(parts, shape=(len(bounds) - 1, width))
+
+
+def indicator(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_matrix:
+    return csr_matrix((np.ones(len(rows), np.float32), (rows, columns)), shape=shape)
+
+
+def to_arrays(table: csr_matrix) -> Arrays:
+    return {
+        "values": table.data,
+        "columns": table.indices,
+        "bounds": table.indptr,
+        "width": np.array([table.shape[1]]),
+    }
+
+
+def from_arrays(arrays: Arrays) -> csr_matrix:
+    # The constructor would copy a view of a larger buffer, which a mapped array is.
+    table = csr_matrix((len(arrays["bounds"]) - 1, int(arrays["width"][0])), dtype=np.float32)
+    table.data, table.indices, table.indptr = arrays["values"], arrays["columns"], arrays["bounds"]
+    return table
+
+
+def rows_of(table: csr_matrix) -> np.ndarray:
+    """The row of each stored value."""
+    return np.arange(table.shape[0]).repeat(table.indptr[1:] - table.indptr[:-1])
+
+
+def strongest_places(
+    rows: np.ndarray, values: np.ndarray, bounds: np.ndarray, most: int
+) -> np.ndarray:
+    """Where the largest values of each row lie, in their stored order."""
+    kept = np.ones(len(rows), np.bool_)
+    crowded = (bounds[1:] - bounds[:-1] > most)[rows].nonzero()[0]
+    if len(crowded):
+        owners = rows[crowded]
+        order = best_first(owners, values[crowded])
+        kept[crowded[order[most:][owners[most:] == owners[:-most]]]] = False
+    return kept.nonzero()[0]
+
+
+def strongest(table: csr_matrix, most: int) -> csr_matrix:
+    """Each row's largest values alone."""
+    from scipy.sparse import identity
+
+    return top_product(table, identity(table.shape[1], np.float32, "csr"), most)
+
+
+def unit_rows(table: csr_matrix) -> csr_matrix:
+    rows = rows_of(table)
+    lengths = np.sqrt(np.bincount(rows, table.data**2, table.shape[0])).astype(np.float32)
+    return matrix(table.data / lengths[rows], table.indices, table.indptr, table.shape[1])
+
+
+def top_product(left: csr_matrix, right: csr_matrix, most: int) -> csr_matrix:
+    """The largest positive values in each row of the product."""
+    return sp_matmul_topn(left, right, most, threshold=0.0)

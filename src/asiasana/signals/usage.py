@@ -1,0 +1,75 @@
+"""How a corpus uses each concept: how often it is named, and how often it is then a subject."""
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from asiasana.signals.features import Features
+from asiasana.signals.pairs import concepts_of
+from asiasana.storage import Arrays
+from asiasana.vocabulary import Vocabulary
+from asiasana.vocabulary.links import Links
+
+_NAMES = (
+    "idf",
+    "keyphraseness",
+    "loose_keyphraseness",
+    "subject_share",
+    "unnamed_share",
+    "branch_keyphraseness",
+    "branch_share",
+)
+
+
+class Usage:
+    def __init__(self, arrays: Arrays) -> None:
+        self.arrays = arrays
+
+    @classmethod
+    def learn(cls, named: csr_matrix, subjects: csr_matrix, vocabulary: Vocabulary) -> "Usage":
+        size, chosen = len(vocabulary), named.multiply(subjects).tocsr()
+        counts = [
+            np.bincount(table.indices[table.data == level], minlength=size)
+            for table in (named, chosen)
+            for level in (2, 1)
+        ]
+        counts.append(np.bincount(subjects.indices, minlength=size))
+        return cls.of(np.array(counts, np.float32), named.shape[0], vocabulary)
+
+    @classmethod
+    def of(cls, counts: np.ndarray, documents: int, vocabulary: Vocabulary) -> "Usage":
+        whole, loose, whole_hits, loose_hits, subject = counts
+        near = _around(counts, vocabulary)
+        usual = (whole_hits.sum() + 1) / (whole.sum() + 10)
+        branch = (near[2] + 5 * usual) / (near[0] + 5)
+        table = [
+            np.log((documents + 1) / (whole + 1)),
+            (whole_hits + 2 * usual) / (whole + 2),
+            (loose_hits + 0.1) / (loose + 5),
+            subject / (documents + 1),
+            (subject - whole_hits - loose_hits + 0.3) / (subject + 1),
+            branch,
+            near[4] / (documents + 1),
+        ]
+        rows = np.array(table, np.float32)
+        return cls({"counts": counts, "documents": np.array([documents]), "features": rows})
+
+    def at(self, keys: np.ndarray, prefix: str = "") -> Features:
+        values = self.arrays["features"].take(concepts_of(keys), axis=1)
+        return Features(keys, tuple(prefix + name for name in _NAMES), values)
+
+    def revised(self, concepts: csr_matrix, vocabulary: Vocabulary) -> "Usage":
+        counts = np.ascontiguousarray(self.arrays["counts"] @ concepts)
+        return self.of(counts, int(self.arrays["documents"][0]), vocabulary)
+
+
+def _around(counts: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
+    """The counts of each concept's parents, children, siblings and related concepts."""
+
+    def follow(links: Links, values: np.ndarray) -> np.ndarray:
+        ones = np.ones(len(links.indices), np.float32)
+        return csr_matrix((ones, links.indices, links.indptr), (len(links), len(links))) @ values
+
+    own = counts.T
+    children = follow(vocabulary.narrower, own)
+    family = follow(vocabulary.broader, own + children) - own * vocabulary.broader.counts()[:, None]
+    return (children + family + follow(vocabulary.related, own)).T

@@ -1,0 +1,54 @@
+"""TF×IDF vectors over the terms that a corpus and a vocabulary's labels have."""
+
+import numpy as np
+from scipy.sparse import csr_matrix, vstack
+
+from asiasana.signals.pairs import find
+from asiasana.signals.sparse import matrix, rows_of, strongest_places
+from asiasana.signals.terms import VIEW_SHIFT, VIEW_WEIGHTS, View
+from asiasana.storage import Arrays
+
+_MOST_TERMS = 200  # in one vector: the rest cost time and add little
+_BLOCK = 20_000  # documents
+
+
+class Weighting:
+    def __init__(self, arrays: Arrays) -> None:
+        self.arrays = arrays
+        self.terms, self.idf, self.unseen = arrays["terms"], arrays["idf"], arrays["unseen"][0]
+
+    @classmethod
+    def learn(cls, counts: csr_matrix, labels: csr_matrix) -> "Weighting":
+        # With little text, a word's use in labels is the better guide to how common it is.
+        sample = counts if counts.shape[0] else labels
+        terms, documents = np.unique(sample.indices, return_counts=True)
+        idf = np.log((sample.shape[0] + 2) / (documents + 1)).astype(np.float32)
+        unseen = np.log([sample.shape[0] + 2], dtype=np.float32)
+        # A term of one document says nothing of another, and a pair of words needs more still.
+        enough = np.where(terms >> VIEW_SHIFT == View.PAIR, 3, 2)
+        kept = documents >= enough
+        weighting = cls({"terms": terms[kept], "idf": idf[kept], "unseen": unseen})
+        return weighting.including(labels)
+
+    def including(self, labels: csr_matrix) -> "Weighting":
+        terms = np.union1d(self.terms, labels.indices)
+        idf = np.full(len(terms), self.unseen)
+        idf[terms.searchsorted(self.terms)] = self.idf
+        return Weighting(self.arrays | {"terms": terms, "idf": idf})
+
+    def vectors(self, counts: csr_matrix) -> csr_matrix:
+        """Rows of unit length at most: unknown terms take their share of it."""
+        if counts.shape[0] > _BLOCK:
+            starts = range(0, counts.shape[0], _BLOCK)
+            return vstack([self.vectors(counts[at : at + _BLOCK]) for at in starts], "csr")
+        rows = rows_of(counts)
+        known, columns = find(self.terms, counts.indices)
+        idf = np.full(len(rows), self.unseen)
+        idf[known] = self.idf[columns]
+        weights = np.log1p(counts.data * np.float32(0.25)) * idf
+        weights *= VIEW_WEIGHTS[counts.indices >> VIEW_SHIFT]
+        lengths = np.sqrt(np.bincount(rows, weights * weights, counts.shape[0])).astype(np.float32)
+        rows, weights, bounds = rows[known], weights[known], known.searchsorted(counts.indptr)
+        kept = strongest_places(rows, weights, bounds, _MOST_TERMS)
+        values = weights[kept] / lengths[rows[kept]]
+        return matrix(values, columns[kept], kept.searchsorted(bounds), len(self.terms))

@@ -1,0 +1,79 @@
+"""A batch of texts, analysed once for all signals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from asiasana.text.language import detect
+from asiasana.text.lexicon import KIND_MASK, STOP_WORD, TERM_SHIFT, Kind, Lexicon
+from asiasana.text.words import LINE, SPACE, Words, split
+
+_BETWEEN = "\n\n"
+_LONGEST_TITLE = 40  # words
+
+
+@dataclass(frozen=True, slots=True)
+class Analysed:
+    """Columns over the texts, over all their words in order, and over those words' terms."""
+
+    # For each text. Its words are first_words[i]:first_words[i + 1].
+    languages: np.ndarray
+    first_words: np.ndarray
+    offsets: np.ndarray  # where the text starts in the offsets of `words`
+    # For each word.
+    words: Words
+    texts: np.ndarray
+    flags: np.ndarray
+    in_title: np.ndarray
+    steps: np.ndarray  # a position that stop words do not advance and punctuation does
+    # For each term.
+    terms: np.ndarray
+    kinds: np.ndarray
+    term_words: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.languages)
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.first_words[1:] - self.first_words[:-1]
+
+
+def analyse(
+    texts: Sequence[str], lexicons: Sequence[Lexicon], languages: Sequence[int] | None = None
+) -> Analysed:
+    """Read each text with the lexicon of its language, which is detected unless given."""
+    if languages is None:
+        codes = tuple(lexicon.language for lexicon in lexicons)
+        languages = [detect(text, codes) for text in texts]
+    words = split(_BETWEEN.join(texts))
+    offsets = np.array([0, *(len(text) + len(_BETWEEN) for text in texts)]).cumsum()
+    first_words = words.starts.searchsorted(offsets)
+    runs: list[bytes] = []
+    for language, (start, end) in zip(languages, pairwise(first_words.tolist()), strict=True):
+        runs += map(lexicons[language].__getitem__, words.forms[start:end])
+    entries = np.frombuffer(b"".join(runs), np.int64)
+    kinds = entries.astype(np.uint8) & KIND_MASK
+    opens_word = kinds == Kind.SURFACE
+    flags = entries[opens_word].astype(np.uint16)
+
+    text_of = np.arange(len(texts)).repeat(first_words[1:] - first_words[:-1])
+    opening = first_words[text_of]
+    lines = (words.gaps >= LINE).cumsum()
+    in_title = (lines == lines[opening]) & (np.arange(len(text_of)) - opening < _LONGEST_TITLE)
+    steps = ((flags & STOP_WORD) == 0).cumsum() + (words.gaps > SPACE).cumsum()
+    return Analysed(
+        np.array(languages, np.int8),
+        first_words,
+        offsets,
+        words,
+        text_of,
+        flags,
+        in_title,
+        steps,
+        (entries.view(np.uint64) >> np.uint64(TERM_SHIFT)).view(np.int64),
+        kinds,
+        opens_word.cumsum() - 1,
+    )

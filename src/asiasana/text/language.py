@@ -1,0 +1,48 @@
+"""Which of an indexer's languages a text is in."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from asiasana.errors import InputError
+
+_SAMPLE = 600  # characters
+
+
+def parse_languages(languages: str | Sequence[str]) -> tuple[str, ...]:
+    """("de", "en") from "de,en", "DE, en-GB" or a list."""
+    tags = re.split(r"[,;\s]+", languages) if isinstance(languages, str) else languages
+    codes = tuple(dict.fromkeys(re.split("[-_]", tag)[0].lower() for tag in tags if tag))
+    if not codes or not all(re.fullmatch("[a-z]{2,3}", code) for code in codes):
+        raise InputError(
+            f"'{languages}' is not a language code", remedy="Write it as fi, or several as de,en."
+        )
+    return codes
+
+
+def language_scores(text: str, languages: tuple[str, ...]) -> list[tuple[str, float]]:
+    """Each language with its probability, likeliest first."""
+    # The middle says more than the title page, which is often in several languages.
+    start = max(0, (len(text) - _SAMPLE) // 2)
+    ranked = _identifier(languages).rank(text[start : start + _SAMPLE].lower())
+    return [(language, float(score)) for language, score in ranked]
+
+
+def detect(text: str, languages: tuple[str, ...]) -> int:
+    """The position of the text's language among these."""
+    return languages.index(language_scores(text, languages)[0][0]) if len(languages) > 1 else 0
+
+
+@lru_cache(maxsize=8)
+def _identifier(languages: tuple[str, ...]) -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    if unknown := set(languages) - set(identifier.nb_classes):
+        raise InputError(
+            f"the language '{min(unknown)}' cannot be detected",
+            remedy="Leave it out, or index its documents apart.",
+        )
+    identifier.set_languages(languages)
+    return identifier

@@ -1,0 +1,45 @@
+"""Making models. Opening and using one needs nothing from here."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from asiasana.corpus.document import Document
+from asiasana.errors import InputError
+from asiasana.model import Model
+from asiasana.signals.observing import Observer
+from asiasana.training.examples import Examples
+from asiasana.training.folds import RANKED
+from asiasana.training.settings import Settings
+
+_STORED_FORMS = 120_000
+
+
+def train(
+    documents: Iterable[Document],
+    observer: Observer,
+    settings: Settings,
+    background: Iterable[Document] | None = None,
+    jobs: int | None = None,
+) -> Model:
+    from asiasana.training.fitting import fit, learn_background
+
+    if background is not None and settings.method != "auto":
+        raise InputError(f"{settings.method} uses no background", remedy="Use the method auto.")
+    examples = Examples.prepare(documents, observer, describe=RANKED, jobs=jobs)
+    forms, knowledge, size = examples.forms, None, 0
+    if background is not None:
+        wider = Examples.prepare(background, observer, describe=1, jobs=jobs)
+        forms = [own + more for own, more in zip(forms, wider.forms, strict=True)]
+        # A document in both would show the ranker its own subjects.
+        wider = wider.take(np.flatnonzero(~np.isin(wider.texts, examples.texts)))
+        knowledge, size = learn_background(wider, settings), len(wider)
+        del wider
+    model = fit(examples, settings, knowledge, jobs=jobs)
+    model.info["training"]["background_documents"] = size
+    lexicons = [
+        lexicon.keeping(form for form, _ in counter.most_common(_STORED_FORMS))
+        for lexicon, counter in zip(observer.lexicons, forms, strict=True)
+    ]
+    return replace(model, observer=Observer(observer.vocabulary, lexicons, observer.arrays))

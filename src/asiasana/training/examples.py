@@ -1,0 +1,126 @@
+"""A labelled corpus, analysed once for any number of trainings."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, compress
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from xxhash import xxh3_64_intdigest
+
+from asiasana.corpus.document import Document
+from asiasana.corpus.subjects import SubjectMapper
+from asiasana.errors import InputError
+from asiasana.parallel import ordered_map
+from asiasana.progress import progress
+from asiasana.signals.observing import Observed, Observer
+from asiasana.signals.pairs import documents_of
+from asiasana.signals.sparse import matrix
+
+_BATCH_CHARACTERS = 300_000
+_COUNTED_FORMS = 300_000
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Row by row: what was seen in a document, its subjects, and a hash of its text.
+
+    A ranker needs only so many documents, so in a large corpus only the `described` ones keep
+    their lexical features and can be ranked.
+    """
+
+    observer: Observer
+    observed: Observed
+    subjects: csr_matrix
+    texts: np.ndarray
+    described: np.ndarray
+    forms: list[Counter[str]]  # the commonest word forms of each language
+    tallies: dict[str, int]  # of the subjects: matched, unknown, ambiguous and free
+
+    @classmethod
+    def prepare(
+        cls,
+        documents: Iterable[Document],
+        observer: Observer,
+        *,
+        describe: int | None = None,
+        jobs: int | None = None,
+    ) -> "Examples":
+        """One row for each document, in order. About `describe` of them are described, or all."""
+        lexicons = observer.lexicons
+        mapper = SubjectMapper(observer.vocabulary, [lexicon.language for lexicon in lexicons])
+        gold: list[list[int]] = []
+        hashes: list[int] = []
+
+        def batches() -> Iterator[tuple[list[Document], bool]]:
+            batch, size = [], 0
+            for document in progress(documents, "Reading", unit="doc"):
+                gold.append(sorted(mapper.concepts(document)))
+                words = " ".join(document.text.lower().split()) or str(document.metadata)
+                hashes.append(xxh3_64_intdigest(words.encode(errors="replace")))
+                batch.append(Document(document.text, metadata=document.metadata))
+                size += len(document.text) + 50
+                if size > _BATCH_CHARACTERS:
+                    yield batch, len(forms[0]) < _COUNTED_FORMS
+                    batch, size = [], 0
+            if batch:
+                yield batch, True
+
+        parts: list[Observed] = []
+        forms: list[Counter[str]] = [Counter() for _ in lexicons]
+        ceiling, done, kept = np.iinfo(np.uint64).max, 0, 0
+        for part, seen in ordered_map(_observe, observer, batches(), jobs=jobs):
+            for counter, lexicon, entries in zip(forms, lexicons, seen, strict=False):
+                counter.update(entries.keys())
+                lexicon.update(entries)
+            parts.append(_thinned(part, hashes[done : done + len(part)], ceiling))
+            kept += sum(value <= ceiling for value in hashes[done : done + len(part)])
+            done += len(part)
+            if describe is not None and kept > 2 * describe:
+                # Choosing by the text's hash is a fair sample of a stream of any length.
+                ceiling, kept = ceiling // 2, kept // 2
+                starts = np.cumsum([0, *map(len, parts)])
+                for at, earlier in enumerate(parts):
+                    parts[at] = _thinned(earlier, hashes[starts[at] : starts[at + 1]], ceiling)
+        mapper.log()
+        if not parts:
+            raise InputError("there are no documents to train on", remedy="Check the corpus.")
+        concepts = np.fromiter(chain.from_iterable(gold), np.int32)
+        starts = np.cumsum([0, *map(len, gold)])
+        ones = np.ones(len(concepts), np.float32)
+        subjects = matrix(ones, concepts, starts, len(observer.vocabulary))
+        texts = np.array(hashes, np.uint64)
+        observed = Observed.chained(parts)
+        return cls(observer, observed, subjects, texts, texts <= ceiling, forms, mapper.tallies)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        return replace(
+            self,
+            observed=self.observed.take(rows),
+            subjects=self.subjects[rows],
+            texts=self.texts[rows],
+            described=self.described[rows],
+        )
+
+
+def _observe(
+    observer: Observer, work: tuple[list[Document], bool]
+) -> tuple[Observed, list[dict[str, bytes]]]:
+    documents, with_forms = work
+    reading = observer.read(documents)
+    text = reading.text
+    seen: list[dict[str, bytes]] = []
+    for language, lexicon in enumerate(observer.lexicons if with_forms else ()):
+        forms = compress(text.words.forms, (text.languages[text.texts] == language).tolist())
+        seen.append({form: lexicon[form] for form in dict.fromkeys(forms)})
+    return observer.observe(reading), seen
+
+
+def _thinned(part: Observed, hashes: list[int], ceiling: int) -> Observed:
+    described = np.array(hashes, np.uint64) <= ceiling
+    columns = described[documents_of(part.mentions.keys)].nonzero()[0]
+    return replace(part, mentions=part.mentions.take(columns))

@@ -1,0 +1,125 @@
+"""From examples to a model."""
+
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from threadpoolctl import threadpool_limits
+
+from asiasana.errors import InputError
+from asiasana.model import Model
+from asiasana.parallel import worker_count
+from asiasana.ranking.ranker import Ranker
+from asiasana.signals.candidates import Signals
+from asiasana.signals.features import Features
+from asiasana.signals.knowledge import Knowledge
+from asiasana.signals.pairs import documents_of, find, keys_of
+from asiasana.signals.sparse import rows_of
+from asiasana.training.calibration import calibrate, choose_cut
+from asiasana.training.examples import Examples
+from asiasana.training.folds import cross_fit, folds_of, learner
+from asiasana.training.prior import shipped_prior
+from asiasana.training.rankers import fit_ranker
+from asiasana.training.settings import Settings
+from asiasana.training.untrained import describe
+
+FEWEST_DOCUMENTS = 2
+_TRIALS = 4  # parts of the documents; each trial holds one out
+_TRIAL_DOCUMENTS = 500  # held-out documents are enough to calibrate on
+
+
+def fit(
+    examples: Examples,
+    settings: Settings,
+    background: Knowledge | None = None,
+    *,
+    jobs: int | None = None,
+) -> Model:
+    """Learn from these examples and nothing else."""
+    observer, jobs = examples.observer, worker_count(jobs)
+    allowed = observer.vocabulary.select(settings.include, settings.exclude)
+    examples = usable(examples, allowed)
+
+    def signals(own: Knowledge) -> Signals:
+        return Signals(observer.vocabulary, allowed, own, background)
+
+    with threadpool_limits(1):
+        learn = learner(examples, settings)
+        candidates, rows = cross_fit(examples, learn, signals, settings.seed, jobs)
+        final = signals(learn(slice(None)))
+    right = is_subject(candidates, examples.subjects[rows])
+    if not right.any():
+        raise InputError(
+            "none of the training documents' subjects could be found from their texts",
+            remedy="Check --language, and that the vocabulary has labels in that language.",
+        )
+    prior = None if "prior" in settings.without else shipped_prior()
+
+    def ranker_from(columns: np.ndarray) -> Ranker:
+        table = candidates.take(columns)
+        return fit_ranker(table, right[columns], final.context, settings, prior, jobs)
+
+    # Trial rankers score documents that they have not seen, for the calibration and the cut.
+    documents = documents_of(candidates.keys)
+    parts = folds_of(examples.texts[rows], _TRIALS, settings.seed)
+    trials = min(_TRIALS, -(-_TRIAL_DOCUMENTS * _TRIALS // len(rows)))
+    chances = np.zeros(len(right))
+    with threadpool_limits(jobs):
+        for part in range(trials):
+            held = parts[documents] == part
+            if held.any() and not held.all():
+                trial = ranker_from((~held).nonzero()[0])
+                table = candidates.take(held.nonzero()[0])
+                chances[held] = trial.probabilities(table, final.context)
+        ranker = ranker_from(np.arange(len(right)))
+    tried = parts[documents] < trials
+    documents, chances, right = documents[tried], chances[tried], right[tried]
+    calibration = calibrate(documents, chances, right)
+    gold = examples.subjects[rows].getnnz(axis=1) * (parts < trials)
+    cut, figures = choose_cut(documents, calibration(chances), right, gold)
+    info = describe(observer, final, ranker, calibration, cut)
+    info |= {
+        "method": settings.method,
+        "trained": datetime.now(UTC).isoformat(timespec="seconds"),
+        "settings": asdict(settings),
+        "training": {
+            "documents": len(examples),
+            "subjects": examples.subjects.nnz,
+            "concepts": len(np.unique(examples.subjects.indices)),
+            "given_subjects": examples.tallies,
+            "held_out": {
+                "documents": int(np.count_nonzero(gold)),
+                **figures,
+                "recall_ceiling": round(float(right.sum() / gold.sum()), 4),
+            },
+        },
+    }
+    return Model(observer, final, ranker, info)
+
+
+def learn_background(examples: Examples, settings: Settings) -> Knowledge:
+    allowed = examples.observer.vocabulary.select(settings.include, settings.exclude)
+    return learner(usable(examples, allowed), settings)(slice(None))
+
+
+def usable(examples: Examples, allowed: np.ndarray) -> Examples:
+    """Without excluded subjects, and without documents that have no subject or no words."""
+    subjects = examples.subjects.copy()
+    subjects.data *= allowed[subjects.indices]
+    subjects.eliminate_zeros()
+    rows = ((subjects.getnnz(axis=1) > 0) & (examples.observed.lengths > 0)).nonzero()[0]
+    if len(np.unique(examples.texts[rows])) < FEWEST_DOCUMENTS:
+        raise InputError(
+            f"only {len(rows)} of the {len(examples)} documents have both text and subjects "
+            f"of this vocabulary, and training needs {FEWEST_DOCUMENTS} different ones",
+            remedy="Check that the corpus was indexed with this vocabulary.",
+        )
+    examples = replace(examples, subjects=subjects)
+    return examples if len(rows) == len(examples) else examples.take(rows)
+
+
+def is_subject(candidates: Features, subjects: csr_matrix) -> np.ndarray:
+    right = np.zeros(len(candidates.keys), np.bool_)
+    right[find(candidates.keys, keys_of(rows_of(subjects), subjects.indices))[1]] = True
+    return right
