@@ -20,7 +20,7 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("corpus", nargs=-1, required=True, type=_PATH)
+@options.corpora
 @click.option(
     "--model",
     multiple=True,
@@ -50,7 +50,7 @@ def command() -> None:
 @options.seed
 @reading.options
 def create(
-    corpus: tuple[Path, ...],
+    corpora: tuple[Path, ...],
     model: tuple[Path, ...],
     output: Path,
     rater: tuple[str, ...],
@@ -73,7 +73,7 @@ def create(
     from asiasana.evaluation.blind.folder import KEY, SHEETS
 
     test = blind.create(
-        read_corpus(corpus, **reading),
+        read_corpus(corpora, **reading),
         [options.open_indexer(folder, ()) for folder in model],
         output,
         raters=rater or ("A", "B"),

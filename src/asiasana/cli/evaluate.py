@@ -7,7 +7,7 @@ from asiasana.cli import options, reading, reporting
 
 
 @click.command()
-@click.argument("corpus", nargs=-1, required=True, type=click.Path(path_type=Path))
+@options.corpora
 @options.model
 @options.vocabulary
 @click.option(
@@ -25,7 +25,7 @@ from asiasana.cli import options, reading, reporting
 @reading.options
 @reporting.options
 def command(
-    corpus: tuple[Path, ...],
+    corpora: tuple[Path, ...],
     model: Path | None,
     vocabulary: tuple[str, ...],
     suggestions: Path | None,
@@ -49,7 +49,7 @@ def command(
     from asiasana.corpus import read_corpus
     from asiasana.evaluation import evaluate, evaluate_suggestions
 
-    documents = read_corpus(corpus, **reading)
+    documents = read_corpus(corpora, **reading)
     if suggestions is None:
         indexer = options.open_indexer(model, vocabulary, language, analyzer)
         return evaluate(indexer, documents, jobs=jobs, **scoring)

@@ -1,6 +1,8 @@
 """How good subject indexing is: metrics, cross-validation, consistency and blind tests."""
 
 from asiasana.evaluation.agreement import Consistency, consistency
+from asiasana.evaluation.crossvalidation import crossvalidate
+from asiasana.evaluation.experiments import Experiment, experiment
 from asiasana.evaluation.reports import Report, report
 from asiasana.evaluation.results import Evaluation
 from asiasana.evaluation.scoring import evaluate, evaluate_suggestions
@@ -8,9 +10,12 @@ from asiasana.evaluation.scoring import evaluate, evaluate_suggestions
 __all__ = [
     "Consistency",
     "Evaluation",
+    "Experiment",
     "Report",
     "consistency",
+    "crossvalidate",
     "evaluate",
     "evaluate_suggestions",
+    "experiment",
     "report",
 ]

@@ -10,6 +10,11 @@ DEPTHS = (1, 3, 5, 10)
 THRESHOLDS = np.arange(41) / 40
 CALIBRATION_DEPTH = 10
 CALIBRATION_BINS = 10
+# Those that every document has a value of, whatever the vocabulary.
+PAIRED = (
+    *("precision", "recall", "f1", "eleven_point_precision", "recall_ceiling"),
+    *(f"{name}@{k}" for k in DEPTHS for name in ("precision", "recall", "f1", "ndcg")),
+)
 
 Columns = dict[str, np.ndarray]
 

@@ -35,7 +35,7 @@ def read_suggestions(path: files.AnyPath) -> Iterator[Record]:
         try:
             if line.strip():
                 yield _record(json.loads(line))
-        except (OverflowError, RecursionError, ValueError) as error:
+        except (RecursionError, ValueError) as error:
             problem = (
                 "this is not valid JSON" if isinstance(error, json.JSONDecodeError) else str(error)
             )
@@ -103,7 +103,8 @@ def _suggestion(result: Any) -> Suggestion:
     )
     if not (uri or label) or not isinstance(uri, str | None) or not isinstance(label, str | None):
         raise ValueError("a result needs a 'uri' or a 'label' that is a string")
-    if not isinstance(score, int | float | str | None):
-        raise ValueError("a 'score' must be a number")
-    score = math.nan if score is None else float(score)
+    try:
+        score = math.nan if score is None else float(score)
+    except (OverflowError, TypeError, ValueError):
+        raise ValueError("a 'score' must be a number") from None
     return Suggestion(uri.strip("<> ") if uri else None, label or "", None, score)

@@ -55,7 +55,7 @@ class BlindAnalysis:
         """The share of each rating, by source and rater. A shared subject counts for each."""
         rows = []
         for source in self.test.sources:
-            own = [
+            own: list[Row] = [
                 {"source": source, "rater": rater} | self._distribution(ratings[self._from(source)])
                 for rater, ratings in zip(self.raters, self.ratings, strict=True)
             ]

@@ -56,7 +56,8 @@ def create(
             for term, score in zip(ranking.terms, ranking.scores, strict=True):
                 pool.setdefault(term, {})[name] = float(score)
 
-    texts, entries = {}, {}
+    texts: dict[int, Text] = {}
+    entries: dict[int, Entry] = {}
     for number, ((document, _), pool) in enumerate(zip(chosen, pools, strict=True), 1):
         texts[number] = Text(number, document.id, _title(document), document.text)
         # Sorted first, so that knowing the seed does not tell which came from a person.

@@ -38,7 +38,7 @@ def write_sheets(test: BlindTest, form: str) -> None:
     from jinja2 import Environment, PackageLoader
 
     folder = test.folder / SHEETS
-    header = [names[test.language == "en"] for names in _COLUMNS.values()]
+    header = [en if test.language == "en" else fi for fi, en, _ in _COLUMNS.values()]
     guide = _GUIDES[test.language].format(test.statement)
     for rater in test.raters:
         rows = [

@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from asiasana.cli import crossvalidate, options, reading, reporting
+
+
+@click.command()
+@click.argument("plan", metavar="FILE.toml", type=click.Path(path_type=Path))
+@click.argument("corpora", metavar="[CORPUS]...", nargs=-1, type=click.Path(path_type=Path))
+@options.vocabulary
+@options.jobs
+@crossvalidate.scheduler
+@reading.options
+@reporting.options
+def command(plan: Path, corpora: tuple[Path, ...], reading: dict[str, Any], **settings: Any) -> Any:
+    """Cross-validate variants on the same folds, and test their differences.
+
+    A corpus or vocabulary given here replaces the one that the file names. A file can be:
+
+    \b
+      method = "maui"
+      [grid]
+      analyzer = ["snowball", "voikko"]
+      pruning = [false, true]
+
+    \b
+    Examples:
+      asiasana experiment grid.toml corpus.jsonl --vocabulary yso --report report.html
+      asiasana experiment study.toml --csv tables --plots figures
+    """
+    from asiasana.corpus import read_corpus
+    from asiasana.evaluation import experiment
+
+    documents = read_corpus(corpora, **reading) if corpora else None
+    return experiment(plan, documents, **settings, **reading)

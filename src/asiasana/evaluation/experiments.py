@@ -1,0 +1,128 @@
+"""Several variants on the same folds, and whether their differences are more than chance."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, pairwise
+from typing import Any
+
+import numpy as np
+
+from asiasana.corpus import Document, read_corpus
+from asiasana.errors import InputError
+from asiasana.evaluation import statistics
+from asiasana.evaluation.plan import Plan
+from asiasana.evaluation.results import Evaluation, Row
+from asiasana.evaluation.variants import Variant, shown
+from asiasana.files import AnyPath
+
+Contrast = tuple[Row, list[tuple[str, str]]]  # what is compared, and the (from, to) variants
+
+
+def experiment(
+    plan: AnyPath | Mapping[str, Any],
+    documents: Iterable[Document] | None = None,
+    vocabulary: Any = None,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **reading: Any,
+) -> "Experiment":
+    """Run a TOML file, or its content. `documents` and `vocabulary` replace those that it names."""
+    from asiasana.evaluation.study import Study  # it loads all of training
+
+    read = Plan.of(plan) if isinstance(plan, Mapping) else Plan.read(plan)
+    if documents is None and not read.corpus:
+        raise InputError("the experiment has no corpus", remedy="Name one in its file or after it.")
+    documents = read_corpus(read.corpus, **reading) if documents is None else documents
+    study = Study.of(documents, vocabulary or read.vocabulary, **read.study)
+    results = study.run(list(read.variants.values()), read.cut, jobs=jobs, scheduler=scheduler)
+    setup = study.setup | {"cut": results[0].setup["cut"]}
+    return Experiment(read, setup, dict(zip(read.variants, results, strict=True)))
+
+
+@dataclass(frozen=True, repr=False)
+class Experiment:
+    """`results` has each variant's cross-validation, by name."""
+
+    plan: Plan
+    setup: dict[str, Any]
+    results: dict[str, Evaluation]
+
+    @cached_property
+    def comparisons(self) -> list[Row]:
+        """Each variant against the first."""
+        baseline, *others = self.results
+        return self._tested(
+            [({"from": baseline, "to": name}, [(baseline, name)]) for name in others]
+        )
+
+    @cached_property
+    def effects(self) -> list[Row]:
+        """What changing one setting does, as a mean over the variants that differ in it alone."""
+        return self._tested(list(self._single_changes()))
+
+    def learning_curves(self) -> dict[str, list[Row]]:
+        """The main metric by training size, for variants that differ in nothing else."""
+        metric = self.plan.metrics[0]
+        curves: dict[Variant, tuple[list[str], list[Row]]] = {}
+        for name, variant in self.plan.variants.items():
+            result = self.results[name]
+            words = [word for word in name.split(", ") if word != shown("size", variant.size)]
+            _, points = curves.setdefault(replace(variant, size=None), (words, []))
+            points.append(
+                {"documents": result.setup["training_documents"], metric: result.metrics[metric]}
+                | {"interval": result.intervals[metric]}
+            )
+        return {
+            ", ".join(words) or variant.method: sorted(points, key=lambda point: point["documents"])
+            for variant, (words, points) in curves.items()
+            if len(points) > 1
+        }
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "title": self.plan.title,
+            "setup": self.setup,
+            "variants": [
+                {"name": name, "settings": variant.settings()} | self.results[name].as_json()
+                for name, variant in self.plan.variants.items()
+            ],
+            "comparisons": self.comparisons,
+            "effects": self.effects,
+        }
+
+    def _single_changes(self) -> Iterator[Contrast]:
+        names = {variant: name for name, variant in self.plan.variants.items()}
+        for setting in next(iter(names)).settings():
+            values = list(dict.fromkeys(getattr(variant, setting) for variant in names))
+            for old, new in pairwise(values) if setting == "size" else combinations(values, 2):
+                changed = (
+                    (v, replace(v, **{setting: new})) for v in names if getattr(v, setting) == old
+                )
+                if pairs := [(names[a], names[b]) for a, b in changed if b in names]:
+                    about = {
+                        "setting": setting,
+                        "from": shown(setting, old),
+                        "to": shown(setting, new),
+                    }
+                    yield about | {"pairs": len(pairs)}, pairs
+
+    def _tested(self, contrasts: list[Contrast]) -> list[Row]:
+        rows = []
+        for metric in self.plan.metrics if contrasts else ():
+            scores = {name: result.scores[metric] for name, result in self.results.items()}
+            differences = np.column_stack(
+                [np.mean([scores[b] - scores[a] for a, b in pairs], 0) for _, pairs in contrasts]
+            )
+            samples = statistics.resampled_means(differences, self.setup["seed"])
+            p_values = statistics.paired_p_values(differences, self.setup["seed"])
+            adjusted = statistics.holm(p_values)
+            rows += [
+                about
+                | {"metric": metric, "difference": float(differences[:, n].mean())}
+                | {"interval": statistics.interval(samples[:, n])}
+                | {"p": float(p_values[n]), "p_holm": float(adjusted[n])}
+                for n, (about, _) in enumerate(contrasts)
+            ]
+        return rows

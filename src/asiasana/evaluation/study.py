@@ -1,0 +1,152 @@
+"""A corpus split into folds, on which any number of variants can be cross-validated."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from asiasana.corpus.document import Document
+from asiasana.errors import InputError
+from asiasana.evaluation.learners import ConceptLearner, Trial, settings_of
+from asiasana.evaluation.rankings import Ranking, Rankings, passing
+from asiasana.evaluation.results import Evaluation
+from asiasana.evaluation.scoring import describe, with_gold
+from asiasana.evaluation.terms import Cut, Terms
+from asiasana.evaluation.variants import Variant
+from asiasana.parallel import ordered_map
+from asiasana.progress import progress
+from asiasana.signals.observing import Observer
+from asiasana.text.language import parse_languages
+from asiasana.text.morphology import morphology_for
+from asiasana.training.folds import folds_of
+from asiasana.vocabulary import Vocabulary
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Study:
+    """`folds` has each document's fold; `order` is the order in which training sets grow."""
+
+    documents: list[Document]
+    gold: list[list[int]]
+    terms: Terms
+    languages: tuple[str, ...]
+    folds: np.ndarray
+    order: np.ndarray
+    seed: int
+    setup: dict[str, Any]
+
+    @classmethod
+    def of(
+        cls,
+        documents: Iterable[Document],
+        vocabulary: Any,
+        language: str | Sequence[str] = "fi",
+        folds: int | None = 10,
+        min_subjects: int = 1,
+        min_bytes: int = 0,
+        seed: int = 0,
+    ) -> "Study":
+        """With `folds` None, each distinct text is a fold of its own."""
+        languages = parse_languages(language)
+        terms = Terms(Vocabulary.load(vocabulary) if vocabulary else None, languages)
+        indexed = list(with_gold(documents, terms))
+        kept = [
+            (document, gold)
+            for document, gold in indexed
+            if len(gold) >= min_subjects
+            and len(document.text.encode(errors="replace")) >= min_bytes
+        ]
+        rules = f"{min_subjects} subjects and {min_bytes:,} bytes"
+        if len(kept) < len(indexed):
+            log.info("%d of %d documents have at least %s.", len(kept), len(indexed), rules)
+        texts = np.array([text_hash(document) for document, _ in kept], np.uint64)
+        distinct = len(np.unique(texts))
+        count = distinct if folds is None else folds
+        if not 2 <= count <= distinct:
+            raise InputError(
+                f"{distinct} different texts cannot be split into {count} folds",
+                remedy="Ask for 2 or more folds, and no more than there are texts.",
+            )
+        places = folds_of(texts, distinct, seed)
+        setup = {
+            "language": ",".join(languages),
+            "folds": count,
+            "seed": seed,
+            "documents_have_at_least": rules if min_subjects > 1 or min_bytes else None,
+        }
+        chosen, gold = map(list, zip(*kept, strict=True))
+        return cls(
+            chosen,
+            gold,
+            terms,
+            languages,
+            places % count,
+            np.argsort(places, kind="stable"),
+            seed,
+            setup,
+        )
+
+    def run(
+        self,
+        variants: Sequence[Variant],
+        cut: Cut = (None, None),
+        background: Iterable[Document] | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> list[Evaluation]:
+        """Each variant's results. Without a cut, each fold uses the one that it learned."""
+        for variant in variants:  # fail now, not after the variants that can run
+            settings_of(variant, self.seed)
+            for language in self.languages:
+                morphology_for(language, variant.analyzer)
+        results = {}
+        for analyzer in dict.fromkeys(variant.analyzer for variant in variants):
+            alike = list(dict.fromkeys(v for v in variants if v.analyzer == analyzer))
+            observer = Observer.of(self.terms.vocabulary, self.languages, analyzer)
+            learner = ConceptLearner.of(self.documents, observer, jobs)
+            if background is not None:
+                learner = learner.informed(background, settings_of(alike[0], self.seed), jobs)
+            trials = (trial for variant in alike for trial in self._trials(variant))
+            done = ordered_map(type(learner).run, learner, trials, jobs=jobs, scheduler=scheduler)
+            count = self.setup["folds"]
+            steps = progress(done, "Cross-validating", total=len(alike) * count, unit="fold")
+            outcomes = list(steps)
+            for number, variant in enumerate(alike):
+                own = outcomes[number * count : (number + 1) * count]
+                results[variant] = self._evaluation(variant, own, cut)
+        return [results[variant] for variant in variants]
+
+    def training_sizes(self, variant: Variant) -> list[int]:
+        return [len(trial.train) for trial in self._trials(variant)]
+
+    def _trials(self, variant: Variant) -> Iterator[Trial]:
+        for fold in range(self.setup["folds"]):
+            train = np.sort(self.order[self.folds[self.order] != fold][: variant.size])
+            yield Trial(variant, self.seed, train, np.flatnonzero(self.folds == fold))
+
+    def _evaluation(self, variant: Variant, outcomes: list[Any], cut: Cut) -> Evaluation:
+        rankings: dict[Any, Ranking] = {}
+        for fold, (learned, answers) in enumerate(outcomes):
+            used = learned if cut == (None, None) else cut
+            for row, (terms, scores) in zip(
+                np.flatnonzero(self.folds == fold), answers, strict=True
+            ):
+                name, gold = self.documents[row].id, self.gold[row]
+                rankings[row] = Ranking(name, gold, terms, scores, passing(scores, *used))
+        defaults = Variant(method="").settings()
+        setup = {key: value for key, value in variant.settings().items() if value != defaults[key]}
+        setup |= {"without": list(variant.without)} if variant.without else {}
+        setup |= self.setup | {"training_documents": round(np.mean(self.training_sizes(variant)))}
+        setup |= {"cut": "learned in each fold"} if cut == (None, None) else describe(cut)
+        ordered = Rankings.of(rankings[row] for row in range(len(self.documents)))
+        return Evaluation(ordered, self.terms, setup, self.folds, self.seed)
+
+
+def text_hash(document: Document) -> int:
+    words = " ".join(document.text.lower().split()) or str(document.metadata)
+    return xxh3_64_intdigest(words.encode(errors="replace"))

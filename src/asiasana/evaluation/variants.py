@@ -1,0 +1,39 @@
+"""One way to train an indexer, among those that an experiment compares."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from asiasana.errors import InputError
+
+
+@dataclass(frozen=True)
+class Variant:
+    """As for `Indexer.train`. `size` is the most documents that a fold trains on."""
+
+    method: str = "auto"
+    analyzer: str | None = None
+    pruning: bool = True
+    hierarchy: bool = True
+    without: tuple[str, ...] = ()
+    size: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.size is not None and self.size < 2:
+            raise InputError(f"the training size is {self.size}", remedy="Give 2 or more.")
+
+    def settings(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def shown(setting: str, value: Any) -> str:
+    """A setting as a reader would say it, in a variant's name."""
+    match setting, value:
+        case _, bool():
+            return setting if value else f"no {setting}"
+        case "without", _:
+            return f"without {' and '.join(value)}" if value else "all features"
+        case "size", _:
+            return f"{value} documents" if value else "all documents"
+        case "analyzer", None | "none":
+            return "no analyzer" if value else "default analyzer"
+    return str(value)
