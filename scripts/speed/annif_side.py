@@ -48,7 +48,8 @@ class Annif:
         self.trained: dict[str, Cost] = {}
         if not self.annif.exists():
             subprocess.run(["uv", "venv", "-qp", sys.executable, self.folder / "venv"], check=True)
-            subprocess.run(["uv", "pip", "install", "-qp", self.python, REQUIREMENT], check=True)
+            install = ["uv", "pip", "install", "--compile-bytecode", "-qp", self.python]
+            subprocess.run([*install, REQUIREMENT], check=True)
         if retrain:
             shutil.rmtree(self.kept, ignore_errors=True)
         self.kept.mkdir(exist_ok=True)

@@ -27,6 +27,8 @@ class Asiasana:
         self.log, self.reuse = self.folder / "last.log", reuse
         self.trained: dict[str, Cost] = {}
         self.folder.mkdir(exist_ok=True)
+        # Python's bytecode is in place for both tools, as after an install with pip.
+        self._run([*ASIASANA, "suggest", inputs.one_text()], pypi=False)
 
     def annotate(
         self, corpus: Path | None = None, ending: str = ".jsonl", *, pypi: bool = False

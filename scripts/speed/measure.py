@@ -43,7 +43,7 @@ def measure(
         processes = [
             subprocess.Popen(
                 list(map(str, command)),
-                env={**os.environ, **env},
+                env={**os.environ, "PYTHONDONTWRITEBYTECODE": "", **env},
                 stdin=source,
                 stdout=output,
                 stderr=output,

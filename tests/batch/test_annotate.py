@@ -8,7 +8,7 @@ from rdflib import DCTERMS, Graph, URIRef
 from asiasana import Document, Indexer, Subject, annotate
 from asiasana.annotation import suggest_all
 from asiasana.errors import InputError, LimitError
-from asiasana.export import batching, draft
+from asiasana.export import draft
 
 TEXTS = [
     "Koira tarvitsee liikuntaa joka päivä.",
@@ -30,7 +30,7 @@ def corpus(tmp_path):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(batching, "BATCH_CHARACTERS", 1000)
+    monkeypatch.setattr("asiasana.indexer._BATCH_CHARACTERS", 620)
     monkeypatch.setattr(draft, "CHECKPOINT_SECONDS", 0)
 
 
@@ -70,7 +70,7 @@ def test_from_standard_input_to_standard_output(run, example_model):
 def test_jobs_and_batch_size_change_nothing(example_indexer, tmp_path, monkeypatch, name):
     outputs = set()
     for jobs, characters in [(1, 10**6), (1, 1), (3, 2000)]:
-        monkeypatch.setattr(batching, "BATCH_CHARACTERS", characters)
+        monkeypatch.setattr("asiasana.indexer._BATCH_CHARACTERS", characters)
         annotate(example_indexer, DOCUMENTS, tmp_path / name, jobs=jobs, limit=10)
         outputs.add((tmp_path / name).read_bytes())
     assert len(outputs) == 1
@@ -156,9 +156,10 @@ def test_resuming_gives_the_unbroken_result(example_indexer, small_batches, tmp_
 
 COMMAND = """
     import os, resource, sys
+    from asiasana import indexer
     from asiasana.cli import main
-    from asiasana.export import batching, draft
-    batching.BATCH_CHARACTERS, draft.CHECKPOINT_SECONDS = 1000, 0
+    from asiasana.export import draft
+    indexer._BATCH_CHARACTERS, draft.CHECKPOINT_SECONDS = 620, 0
     append = draft.Draft.append
     def troubled(self, data, position=None):
         if position and position[0] > 30:

@@ -11,7 +11,6 @@ import pytest
 
 from asiasana import Document, annotate
 from asiasana.errors import InputError
-from asiasana.export import batching
 from asiasana.parallel import WorkerError, ordered_map
 
 distributed = pytest.importorskip("distributed")
@@ -80,7 +79,7 @@ def test_an_error_comes_whole_and_in_its_turn(cluster):
 
 
 def test_annotation_survives_a_killed_worker(cluster, example_indexer, tmp_path, monkeypatch):
-    monkeypatch.setattr(batching, "BATCH_CHARACTERS", 1000)
+    monkeypatch.setattr("asiasana.indexer._BATCH_CHARACTERS", 620)
     words = ["Koira ja kissa", "Metsä ja järvi", "Kirjasto lainaa kirjoja"]
     documents = [Document(f"{words[n % 3]} {n}", str(n)) for n in range(150)]
     victim = cluster.fill(2)[0]

@@ -10,7 +10,7 @@ from rdflib import DCTERMS, RDFS, Graph, Literal, URIRef
 
 from asiasana import Document, Mention, Subject, Suggestion
 from asiasana.errors import InputError
-from asiasana.export import batching, to_graph, write
+from asiasana.export import to_graph, write
 
 BASE = "https://example.org/docs/"
 CATS, DOGS = "https://example.org/cats", "https://example.org/dogs"
@@ -131,7 +131,7 @@ def test_a_base_must_be_a_uri(base):
 @pytest.mark.parametrize("ending", SYNTAXES)
 @pytest.mark.parametrize("results", [RESULTS, []], ids=["some", "none"])
 def test_every_syntax_says_the_same(tmp_path, monkeypatch, results, ending, gz):
-    monkeypatch.setattr(batching, "BATCH_CHARACTERS", 1)
+    monkeypatch.setattr("asiasana.export._BATCH", 1)
     path, settings = tmp_path / f"out.{ending}{gz}", {"base_uri": BASE, "mentions": True}
     write(results, path, **settings)
     data = gzip.decompress(path.read_bytes()) if gz else path.read_bytes()
@@ -187,9 +187,3 @@ def test_a_private_file_behind_a_link_stays_so(tmp_path):
     assert link.is_symlink()
     assert len(real.read_bytes().splitlines()) == 3
     assert stat.S_IMODE(real.stat().st_mode) == 0o600
-
-
-def test_batches_are_sized_by_characters():
-    lengths = [200_000, 80_000, 80_000, *[0] * 501]
-    made = batching.batches(Document("x" * length) for length in lengths)
-    assert list(map(len, made)) == [1, 2, 500, 1]

@@ -4,22 +4,19 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from asiasana import __version__
 from asiasana.annotation.intake import Inputs, Intake
 from asiasana.annotation.worker import Annotator, Suggester
 from asiasana.corpus.document import Document
 from asiasana.errors import InputError
-from asiasana.export.batching import batches
 from asiasana.export.format import Result, Settings
 from asiasana.export.output import Output
 from asiasana.files import AnyPath, refuse_overwrite
+from asiasana.indexer import Indexer, batched
 from asiasana.parallel import ordered_map
 from asiasana.progress import progress
-
-if TYPE_CHECKING:
-    from asiasana.indexer import Indexer
 
 __all__ = ["Summary", "annotate", "suggest_all"]
 
@@ -31,7 +28,7 @@ class Summary(NamedTuple):
 
 
 def suggest_all(
-    indexer: "Indexer",
+    indexer: Indexer,
     documents: Iterable[Document],
     *,
     jobs: int | None = None,
@@ -42,7 +39,7 @@ def suggest_all(
     under_way: deque[list[Document]] = deque()
 
     def sent() -> Iterator[list[Document]]:
-        for batch in batches(documents):
+        for batch in batched(documents):
             under_way.append(batch)
             yield batch
 
@@ -54,7 +51,7 @@ def suggest_all(
 
 
 def annotate(
-    indexer: "Indexer",
+    indexer: Indexer,
     inputs: Inputs,
     output: AnyPath,
     *,
@@ -91,8 +88,10 @@ def annotate(
         places=frozenset(vocabulary.uris[place] for place in places),
     )
     target = Output(Path(output), settings)
-    intake = Intake(inputs, reading)
+    intake = Intake(inputs, reading | {"jobs": jobs})
     refuse_overwrite(output, [*intake.paths, indexer.folder, reading.get("mapping")])
+    if target.format.names_language:
+        label_language = settings.language
     options: dict[str, Any] = {"limit": limit, "threshold": threshold, "mentions": mentions}
     options |= {"label_language": label_language, "include": include, "exclude": exclude}
     annotator = Annotator(indexer, options, target)

@@ -12,9 +12,9 @@ from xxhash import xxh3_128
 
 from asiasana.corpus import Document, read_corpus
 from asiasana.errors import AsiasanaError
-from asiasana.export.batching import batches
 from asiasana.export.draft import changed_since
 from asiasana.files import AnyPath
+from asiasana.indexer import batched
 from asiasana.progress import progress
 
 Inputs = AnyPath | Iterable[AnyPath] | Iterable[Document]
@@ -53,7 +53,7 @@ class Intake:
         return count
 
     def batches(self, with_subjects: bool) -> Iterator[list[Document]]:
-        for batch in batches(self._documents):
+        for batch in batched(self._documents):
             self._batch_ends.append((self.count, self._digest.hexdigest()))
             # Subjects would be half of what there is to send to a worker.
             yield (

@@ -9,14 +9,14 @@ from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
 from asiasana.export.format import Result
 from asiasana.export.output import Output
+from asiasana.indexer import Indexer
 
 if TYPE_CHECKING:
     from asiasana.corpus.subjects import SubjectMapper
-    from asiasana.indexer import Indexer
 
 
 class Suggester:
-    def __init__(self, indexer: "Indexer", options: dict[str, Any]) -> None:
+    def __init__(self, indexer: Indexer, options: dict[str, Any]) -> None:
         self.indexer, self.options = indexer, options
         # A wrong option fails here and once, and forked workers inherit what this loads.
         self.suggest([Document("asiasana")])
@@ -26,7 +26,7 @@ class Suggester:
 
 
 class Annotator(Suggester):
-    def __init__(self, indexer: "Indexer", options: dict[str, Any], output: Output) -> None:
+    def __init__(self, indexer: Indexer, options: dict[str, Any], output: Output) -> None:
         super().__init__(indexer, options)
         self.output = output
 
@@ -59,11 +59,15 @@ class Annotator(Suggester):
                 subjects.append(match.subject)
             else:
                 subjects += [Subject(self.indexer.vocabulary.uris[c]) for c in match.concepts]
-        self._mapper.free.clear()  # nobody reads the tally, and it would grow without end
+        for tally in (self._mapper.free, self._mapper.unknown, self._mapper.ambiguous):
+            tally.clear()  # nobody reads it, and it would grow without end
         return replace(document, subjects=tuple(subjects))
 
     @cached_property
     def _mapper(self) -> "SubjectMapper":
         from asiasana.corpus.subjects import SubjectMapper
 
-        return SubjectMapper(self.indexer.vocabulary, self.indexer.languages)
+        analyzer, *others = set(self.indexer.info["analyzers"])  # one for each language
+        return SubjectMapper(
+            self.indexer.vocabulary, self.indexer.languages, None if others else analyzer
+        )

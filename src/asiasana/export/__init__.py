@@ -1,11 +1,11 @@
 """Documents and their subjects, written in the format that a file's ending names."""
 
 from collections.abc import Iterable
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from asiasana.export.batching import batches
 from asiasana.export.format import Result, Settings
 from asiasana.export.output import Output
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Result", "Settings", "to_graph", "write"]
 
+_BATCH = 32
+
 
 def write(results: Iterable[Result], path: str | PathLike[str], **settings: Any) -> None:
     """Stream (document, suggestions) pairs to a file, which appears whole or not at all.
@@ -21,8 +23,9 @@ def write(results: Iterable[Result], path: str | PathLike[str], **settings: Any)
     `settings` are the fields of `Settings`, such as `base_uri` and `mentions`.
     """
     output = Output(Path(path), Settings(**settings))
+    remaining = iter(results)
     with output.draft() as draft:
-        for batch in batches(results):
+        while batch := list(islice(remaining, _BATCH)):
             draft.append(output.render(batch))
 
 

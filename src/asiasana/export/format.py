@@ -35,6 +35,7 @@ class Format:
     gzips: ClassVar[bool] = True
     needs_subjects: ClassVar[bool] = True  # the document's own, and its MARC record
     links_subjects: ClassVar[bool] = False  # wants those given as labels as concepts
+    names_language: ClassVar[bool] = False  # so every label must be in `settings.language`
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
