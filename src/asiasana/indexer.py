@@ -38,7 +38,7 @@ class Indexer:
         self.vocabulary = model.observer.vocabulary
         self.languages: tuple[str, ...] = tuple(self.info["languages"])
         self.cut: tuple[int, float] = self.info["cut"]["limit"], self.info["cut"]["threshold"]
-        self._language = None
+        self.language: str | None = None  # of all texts, if it is not to be detected
         if language is not None:
             wanted = parse_languages(language)
             if not set(wanted) <= set(self.languages):
@@ -47,7 +47,7 @@ class Indexer:
                     path=folder,
                     remedy="Leave out --language, or train a model for that language.",
                 )
-            self._language = self.languages.index(wanted[0]) if len(wanted) == 1 else None
+            self.language = wanted[0] if len(wanted) == 1 else None
 
     @classmethod
     def train(
@@ -169,7 +169,8 @@ class Indexer:
 
     def read(self, documents: Sequence[Document]) -> Reading:
         """The documents analysed, with their mentions of concepts."""
-        return self.model.observer.read(documents, self._language)
+        language = self.languages.index(self.language) if self.language else None
+        return self.model.observer.read(documents, language)
 
     def _suggestions(
         self, reading: Reading, ranking: Ranking, language: str | None, mentions: bool

@@ -112,7 +112,7 @@ def write_folder(
 
 
 def read_folder(folder: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
-    """The manifest and the arrays, memory-mapped and read-only."""
+    """The manifest and the arrays, memory-mapped."""
     manifest = _read_manifest(folder, kind)
     try:
         if manifest["format_version"] > version:
@@ -126,7 +126,8 @@ def read_folder(folder: Path, kind: str, version: int) -> tuple[dict[str, Any], 
         if _checksum(data) != manifest["checksum"]:
             raise ValueError(f"{data.name} is not as it was saved")
         with data.open("rb") as file:
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            # Copy-on-write, since some libraries refuse read-only arrays that they only read.
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         arrays = {}
         for name, place in manifest.pop("arrays").items():
             dtype, offset, *shape = place.split()
