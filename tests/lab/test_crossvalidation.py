@@ -6,8 +6,9 @@ from itertools import compress
 import numpy as np
 import pytest
 
-from asiasana import AsiasanaError, Indexer, crossvalidate, evaluate
+from asiasana import AsiasanaError, Document, Indexer, Subject, crossvalidate, evaluate
 from asiasana.evaluation.study import Study
+from asiasana.keyphrases import KeyphraseExtractor
 
 
 @pytest.mark.parametrize("method", ["maui", "auto"])
@@ -77,3 +78,18 @@ def test_the_command_has_a_finnish_name(run, corpus_file, vocabulary_file):
     got = json.loads(run("ristiinvalidointi", corpus_file, *options, "--limit", 1, "--json").stdout)
     assert len(got["folds"]) == 3
     assert got["metrics"]["precision"] == got["metrics"]["precision@1"] > 0.5
+
+
+def test_free_keyphrases_need_no_vocabulary():
+
+    topics = ["solar panel", "wind turbine", "heat pump", "river dam", "coal mine", "oil field"]
+    text = "{0}s\n\nThe {0} was built last year. People in the town now talk about the {0}."
+    documents = [Document(text.format(t), t, (Subject(None, t.title() + "s"),)) for t in topics]
+    result = crossvalidate(documents, language="en", folds=2, jobs=1)
+    assert result.metrics["recall_ceiling"] == 1
+    held = result.folds == 0
+    apart = KeyphraseExtractor.train(list(compress(documents, ~held)), language="en", jobs=1)
+    expected = evaluate(apart, compress(documents, held), jobs=1)
+    assert result.scores["ndcg@5"][held].tolist() == expected.scores["ndcg@5"].tolist()
+    with pytest.raises(AsiasanaError, match="without a vocabulary"):
+        crossvalidate(documents, language="en", folds=2, method="maui")

@@ -1,18 +1,18 @@
 """Train on some rows of a corpus and rank others. A learner is sent to each worker once."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from asiasana.corpus.document import Document
+from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
 from asiasana.evaluation.terms import Cut
 from asiasana.evaluation.variants import Variant
 from asiasana.signals.knowledge import Knowledge
-from asiasana.signals.observing import Observer
 from asiasana.training.examples import Examples
 from asiasana.training.fitting import fit, learn_background
 from asiasana.training.settings import Settings
@@ -38,18 +38,10 @@ class ConceptLearner:
     examples: Examples
     background: Knowledge | None = None
 
-    @classmethod
-    def of(
-        cls, documents: Sequence[Document], observer: Observer, jobs: int | None
-    ) -> "ConceptLearner":
-        return cls(Examples.prepare(documents, observer, jobs=jobs))
-
     def informed(
         self, background: Iterable[Document], settings: Settings, jobs: int | None
     ) -> "ConceptLearner":
         """With what a background corpus teaches, less its copies of this corpus's texts."""
-        if settings.method != "auto":
-            raise InputError(f"{settings.method} uses no background", remedy="Use the method auto.")
         wider = Examples.prepare(background, self.examples.observer, describe=1, jobs=jobs)
         wider = wider.take(np.flatnonzero(~np.isin(wider.texts, self.examples.texts)))
         return ConceptLearner(self.examples, learn_background(wider, settings))
@@ -65,3 +57,45 @@ class ConceptLearner:
             bounds = documents.searchsorted(np.arange(len(rows) + 1))
             answers += [(concepts[a:b], scores[a:b]) for a, b in pairwise(bounds)]
         return (model.info["cut"]["limit"], model.info["cut"]["threshold"]), answers
+
+
+@dataclass(frozen=True)
+class PhraseLearner:
+    """Free keyphrases. Each fold trains on the texts themselves."""
+
+    documents: Sequence[Document]
+    language: str
+
+    def run(self, trial: Trial) -> tuple[Cut, list[list[Suggestion]]]:
+        from asiasana.keyphrases import KeyphraseExtractor
+
+        extractor = KeyphraseExtractor.train(
+            [self.documents[row] for row in trial.train],
+            language=self.language,
+            method=trial.variant.method,
+            analyzer=trial.variant.analyzer,
+            seed=trial.seed,
+            jobs=1,
+        )
+        texts = [self.documents[row] for row in trial.test]
+        return extractor.cut, extractor.suggest_batch(texts, threshold=0)
+
+
+def checked(variant: Variant, has_vocabulary: bool) -> Variant:
+    """The variant, with `auto` resolved, once it is known that a learner can train it."""
+    from asiasana.keyphrases import METHODS
+
+    if has_vocabulary:
+        if variant.method in METHODS:
+            problem = f"the method {variant.method} finds free keyphrases"
+            raise InputError(problem, remedy="Leave out the vocabulary.")
+        settings_of(variant, 0)
+        return variant
+    method = METHODS[0] if variant.method == "auto" else variant.method
+    if method not in METHODS:
+        remedy = f"Give one, or find free keyphrases with {' or '.join(METHODS)}."
+        raise InputError(f"there is no method '{method}' without a vocabulary", remedy=remedy)
+    if variant.without or not (variant.pruning and variant.hierarchy):
+        problem = "free keyphrases have no pruning, hierarchy or features to switch off"
+        raise InputError(problem, remedy="Give a vocabulary, or leave those settings out.")
+    return replace(variant, method=method)

@@ -2,15 +2,16 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from asiasana.corpus.document import Document
+from asiasana.corpus.document import Document, Subject
 from asiasana.errors import InputError
-from asiasana.evaluation.learners import ConceptLearner, Trial, settings_of
+from asiasana.evaluation.learners import ConceptLearner, PhraseLearner, Trial, checked, settings_of
 from asiasana.evaluation.rankings import Ranking, Rankings, passing
 from asiasana.evaluation.results import Evaluation
 from asiasana.evaluation.scoring import describe, with_gold
@@ -21,6 +22,7 @@ from asiasana.progress import progress
 from asiasana.signals.observing import Observer
 from asiasana.text.language import parse_languages
 from asiasana.text.morphology import morphology_for
+from asiasana.training.examples import Examples
 from asiasana.training.folds import folds_of
 from asiasana.vocabulary import Vocabulary
 
@@ -100,17 +102,14 @@ class Study:
         scheduler: str | None = None,
     ) -> list[Evaluation]:
         """Each variant's results. Without a cut, each fold uses the one that it learned."""
-        for variant in variants:  # fail now, not after the variants that can run
-            settings_of(variant, self.seed)
-            for language in self.languages:
-                morphology_for(language, variant.analyzer)
+        # Fail now, and not after the variants that can run.
+        variants = [checked(variant, self.terms.vocabulary is not None) for variant in variants]
+        for variant, language in product(variants, self.languages):
+            morphology_for(language, variant.analyzer)
         results = {}
         for analyzer in dict.fromkeys(variant.analyzer for variant in variants):
             alike = list(dict.fromkeys(v for v in variants if v.analyzer == analyzer))
-            observer = Observer.of(self.terms.vocabulary, self.languages, analyzer)
-            learner = ConceptLearner.of(self.documents, observer, jobs)
-            if background is not None:
-                learner = learner.informed(background, settings_of(alike[0], self.seed), jobs)
+            learner = self._learner(alike[0], background, jobs)
             trials = (trial for variant in alike for trial in self._trials(variant))
             done = ordered_map(type(learner).run, learner, trials, jobs=jobs, scheduler=scheduler)
             count = self.setup["folds"]
@@ -121,8 +120,24 @@ class Study:
                 results[variant] = self._evaluation(variant, own, cut)
         return [results[variant] for variant in variants]
 
-    def training_sizes(self, variant: Variant) -> list[int]:
-        return [len(trial.train) for trial in self._trials(variant)]
+    def _learner(
+        self, variant: Variant, background: Iterable[Document] | None, jobs: int | None
+    ) -> Any:
+        if background is not None and variant.method != "auto":
+            remedy = "Use the method auto, with a vocabulary."
+            raise InputError(f"{variant.method} uses no background", remedy=remedy)
+        if self.terms.vocabulary is None:
+            return PhraseLearner(self.documents, ",".join(self.languages))
+        # Labels have been looked up, and unknown subjects reported, once already.
+        resolved = [
+            replace(document, subjects=tuple(Subject(self.terms.uri(term)) for term in gold))
+            for document, gold in zip(self.documents, self.gold, strict=True)
+        ]
+        observer = Observer.of(self.terms.vocabulary, self.languages, variant.analyzer)
+        learner = ConceptLearner(Examples.prepare(resolved, observer, jobs=jobs))
+        if background is None:
+            return learner
+        return learner.informed(background, settings_of(variant, self.seed), jobs)
 
     def _trials(self, variant: Variant) -> Iterator[Trial]:
         for fold in range(self.setup["folds"]):
@@ -133,15 +148,18 @@ class Study:
         rankings: dict[Any, Ranking] = {}
         for fold, (learned, answers) in enumerate(outcomes):
             used = learned if cut == (None, None) else cut
-            for row, (terms, scores) in zip(
-                np.flatnonzero(self.folds == fold), answers, strict=True
-            ):
+            for row, answer in zip(np.flatnonzero(self.folds == fold), answers, strict=True):
                 name, gold = self.documents[row].id, self.gold[row]
-                rankings[row] = Ranking(name, gold, terms, scores, passing(scores, *used))
+                if self.terms.vocabulary is None:
+                    rankings[row] = self.terms.ranking(name, gold, answer, used)
+                else:
+                    terms, scores = answer
+                    rankings[row] = Ranking(name, gold, terms, scores, passing(scores, *used))
+        sizes = [len(trial.train) for trial in self._trials(variant)]
         defaults = Variant(method="").settings()
         setup = {key: value for key, value in variant.settings().items() if value != defaults[key]}
         setup |= {"without": list(variant.without)} if variant.without else {}
-        setup |= self.setup | {"training_documents": round(np.mean(self.training_sizes(variant)))}
+        setup |= self.setup | {"training_documents": round(np.mean(sizes))}
         setup |= {"cut": "learned in each fold"} if cut == (None, None) else describe(cut)
         ordered = Rankings.of(rankings[row] for row in range(len(self.documents)))
         return Evaluation(ordered, self.terms, setup, self.folds, self.seed)
