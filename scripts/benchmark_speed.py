@@ -121,6 +121,12 @@ SCALE = {
     "turtle": alone("20,000 titles to `.ttl.gz`", lambda files: files.titles(20_000), ".ttl.gz"),
     "long-1mb": alone("one document of 1 MB", lambda files: files.long_text(1)),
     "long-10mb": alone("one document of 10 MB", lambda files: files.long_text(10)),
+    "dask": Row(
+        "200,000 titles on Dask: the `annotate` process alone",
+        "wall cpu",
+        None,
+        lambda ours: ours.annotate_on_dask(ours.inputs.titles(200_000)),
+    ),
 }
 
 

@@ -31,13 +31,23 @@ class Asiasana:
         self._run([*ASIASANA, "suggest", inputs.one_text()], pypi=False)
 
     def annotate(
-        self, corpus: Path | None = None, ending: str = ".jsonl", *, pypi: bool = False
+        self, corpus: Path | None = None, ending: str = ".jsonl", *more: str, pypi: bool = False
     ) -> Cost:
         output = self.folder / f"subjects{ending}"
         command = [*ASIASANA, "annotate", corpus or self.inputs.documents(), "--limit", 10]
         command += ["--model", self._model("kysy"), "--jobs", self.jobs]
-        cost = self._run([*command, "--output", output], pypi=pypi)
+        cost = self._run([*command, *more, "--output", output], pypi=pypi)
         return replace(cost, disk=megabytes([output]))
+
+    def annotate_on_dask(self, corpus: Path) -> Cost:
+        """What the `annotate` process alone costs, which bounds the speed of any cluster."""
+        from distributed import LocalCluster
+
+        self._model("kysy")
+        with LocalCluster(
+            n_workers=self.jobs, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as cluster:
+            return self.annotate(corpus, ".jsonl", "--scheduler", cluster.scheduler_address)
 
     def suggest(self, name: str, *, pypi: bool = False) -> Cost:
         model, text = self._model(name), self.inputs.one_text()

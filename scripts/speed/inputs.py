@@ -2,8 +2,8 @@
 
 import gzip
 import json
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 DOCUMENTS = 8000
@@ -15,7 +15,7 @@ class Inputs:
         self.folder.mkdir(parents=True, exist_ok=True)
         # Annif reads no gzipped vocabulary.
         with gzip.open(data / "vocabularies/yso.ttl.gz", "rt", encoding="utf-8") as yso:
-            self.yso = self._write("yso.ttl", yso.read())
+            self.yso = self._write("yso.ttl", yso)
         self.gnd = data / "vocabularies/gnd.csv"
         self.kysy, self.tib = data / "kysy/train.jsonl.gz", data / "tib/train.jsonl.gz"
         self.finna = data / "finna-fi/train.tsv.gz"
@@ -24,20 +24,20 @@ class Inputs:
         """The texts of kysy and then of makupalat, or an even share of them."""
         texts = chain(_texts(self.kysy), _texts(self.data / "makupalat/train.tsv.gz"))
         lines = (
-            json.dumps({"document_id": str(number), "text": text}) + "\n"
+            json.dumps({"document_id": str(number), "text": text}, ensure_ascii=False) + "\n"
             for number, text in islice(enumerate(texts), part, DOCUMENTS, parts)
         )
-        return self._write(f"documents-{part + 1}-of-{parts}.jsonl", "".join(lines))
+        return self._write(f"documents-{part + 1}-of-{parts}.jsonl", lines)
 
     def titles(self, count: int) -> Path:
         with gzip.open(self.finna, "rt", encoding="utf-8") as lines:
-            return self._write(f"titles-{count}.tsv", "".join(islice(lines, count)))
+            return self._write(f"titles-{count}.tsv", islice(lines, count))
 
     def long_text(self, megabytes: int) -> Path:
         """One document of the kysy texts, over again as often as it takes."""
-        text = "\n\n".join(_texts(self.kysy))
-        size = megabytes * 10**6
-        return self._write(f"long-{megabytes}.txt", (text * (size // len(text) + 1))[:size])
+        texts = cycle(f"{text}\n\n" for text in _texts(self.kysy))
+        characters = islice(chain.from_iterable(texts), megabytes * 10**6)
+        return self._write(f"long-{megabytes}.txt", characters)
 
     def unseen(self) -> Path:
         """A JSON array of the kysy texts that no model was trained on."""
@@ -51,9 +51,11 @@ class Inputs:
     def _unseen(self) -> list[str]:
         return list(_texts(self.data / "kysy/validate.jsonl.gz"))
 
-    def _write(self, name: str, content: str) -> Path:
+    def _write(self, name: str, pieces: Iterable[str]) -> Path:
+        """Piece by piece: the kernel counts this process's peak memory into its children's."""
         path = self.folder / name
-        path.write_text(content, encoding="utf-8")
+        with path.open("w", encoding="utf-8") as file:
+            file.writelines(pieces)
         return path
 
 

@@ -9,6 +9,7 @@ from asiasana import Document, Indexer, Subject, annotate
 from asiasana.annotation import suggest_all
 from asiasana.errors import InputError, LimitError
 from asiasana.export import draft
+from asiasana.keyphrases.extractor import KeyphraseExtractor
 
 TEXTS = [
     "Koira tarvitsee liikuntaa joka päivä.",
@@ -87,6 +88,15 @@ def test_subjects_given_as_labels_become_concepts_in_rdf(example_indexer, tmp_pa
     annotate(example_indexer, [document], tmp_path / "out.ttl", base_uri="https://example.org/")
     subjects = Graph().parse(tmp_path / "out.ttl").objects(None, DCTERMS.subject)
     assert set(subjects) == {URIRef(dogs), URIRef("https://example.org/keyword/kvarkit")}
+
+
+def test_keyphrases_are_written_as_free_keywords(tmp_path):
+    document = Document("Kirjasto lainaa. Kirjastossa luetaan.", "1", (Subject(None, "lukutaito"),))
+    annotate(KeyphraseExtractor.untrained(), [document], tmp_path / "out.ttl")
+    subjects = Graph().parse(tmp_path / "out.ttl").objects(None, DCTERMS.subject)
+    assert {"urn:asiasana:keyword/kirjasto", "urn:asiasana:keyword/lukutaito"} <= {
+        *map(str, subjects)
+    }
 
 
 def test_unreadable_documents_are_reported_and_the_rest_go_on(run, example_model, tmp_path):

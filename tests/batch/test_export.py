@@ -72,6 +72,28 @@ def test_a_document_has_its_metadata_and_all_subjects():
     assert graph.value(URIRef(DOGS), RDFS.label) == Literal("koirat")
 
 
+@pytest.mark.parametrize(
+    ("name", "uri"),
+    [
+        ("date.issued", DCTERMS.issued),
+        ("contributor.author", DCTERMS.creator),
+        ("identifier.isbn", BASE + "field/identifier.isbn"),
+        ("1. osa.", BASE + "field/_x31_._osa_x2E_"),
+    ],
+)
+def test_field_names(tmp_path, name, uri):
+    write([(Document("", "1", metadata={name: "arvo"}), [])], tmp_path / "out.ttl", base_uri=BASE)
+    assert list(Graph().parse(tmp_path / "out.ttl").predicates(None, Literal("arvo"))) == [
+        URIRef(uri)
+    ]
+
+
+def test_the_text_is_written_on_request():
+    text = (FIRST, URIRef("https://schema.org/text"), Literal("Kissa ja koira"))
+    assert text in to_graph(RESULTS, base_uri=BASE, text=True)
+    assert text not in to_graph(RESULTS, base_uri=BASE)
+
+
 def test_human_and_machine_subjects_are_told_apart():
     found = select(
         to_graph(RESULTS, base_uri=BASE),

@@ -3,20 +3,22 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from asiasana import __version__
 from asiasana.annotation.intake import Inputs, Intake
-from asiasana.annotation.worker import Annotator, Suggester
+from asiasana.annotation.worker import Annotator, AnyIndexer, Suggester
 from asiasana.corpus.document import Document
 from asiasana.errors import InputError
 from asiasana.export.format import Result, Settings
 from asiasana.export.output import Output
 from asiasana.files import AnyPath, refuse_overwrite
-from asiasana.indexer import Indexer, batched
+from asiasana.indexer import batched
 from asiasana.parallel import ordered_map
 from asiasana.progress import progress
+from asiasana.text.language import parse_languages
 
 __all__ = ["Summary", "annotate", "suggest_all"]
 
@@ -28,7 +30,7 @@ class Summary(NamedTuple):
 
 
 def suggest_all(
-    indexer: Indexer,
+    indexer: AnyIndexer,
     documents: Iterable[Document],
     *,
     jobs: int | None = None,
@@ -51,7 +53,7 @@ def suggest_all(
 
 
 def annotate(
-    indexer: Indexer,
+    indexer: AnyIndexer,
     inputs: Inputs,
     output: AnyPath,
     *,
@@ -77,15 +79,17 @@ def annotate(
     done; `resume` takes up a run that stopped before that.
     """
     vocabulary = indexer.vocabulary
-    places = vocabulary.select(marc_places).nonzero()[0] if marc_places else ()
+    places = []
+    if marc_places and vocabulary:
+        places = list(compress(vocabulary.uris, vocabulary.select(marc_places)))
     settings = Settings(
-        language=label_language or indexer.languages[0],
+        language=parse_languages(label_language or indexer.language or indexer.languages)[0],
         model=indexer.info,
         mentions=mentions,
         base_uri=base_uri,
         marc_883=marc_883,
         marc_source=marc_source,
-        places=frozenset(vocabulary.uris[place] for place in places),
+        places=frozenset(places),
     )
     target = Output(Path(output), settings)
     intake = Intake(inputs, reading | {"jobs": jobs})
@@ -97,7 +101,7 @@ def annotate(
     annotator = Annotator(indexer, options, target)
     job = {
         "version of Asiasana": __version__,
-        "model": [indexer.info, vocabulary.fingerprint, indexer.languages, indexer.cut],
+        "model": [indexer.info, vocabulary and vocabulary.fingerprint, indexer.language],
         "options": [options, reading, base_uri, marc_883, marc_source, marc_places],
         "input": intake.sizes(),
     }

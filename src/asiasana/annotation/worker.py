@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from asiasana.corpus.document import Document, Subject
 from asiasana.corpus.suggestion import Suggestion
@@ -13,10 +13,13 @@ from asiasana.indexer import Indexer
 
 if TYPE_CHECKING:
     from asiasana.corpus.subjects import SubjectMapper
+    from asiasana.keyphrases.extractor import KeyphraseExtractor
+
+AnyIndexer: TypeAlias = "Indexer | KeyphraseExtractor"
 
 
 class Suggester:
-    def __init__(self, indexer: Indexer, options: dict[str, Any]) -> None:
+    def __init__(self, indexer: AnyIndexer, options: dict[str, Any]) -> None:
         self.indexer, self.options = indexer, options
         # A wrong option fails here and once, and forked workers inherit what this loads.
         self.suggest([Document("asiasana")])
@@ -26,7 +29,7 @@ class Suggester:
 
 
 class Annotator(Suggester):
-    def __init__(self, indexer: Indexer, options: dict[str, Any], output: Output) -> None:
+    def __init__(self, indexer: AnyIndexer, options: dict[str, Any], output: Output) -> None:
         super().__init__(indexer, options)
         self.output = output
 
@@ -51,23 +54,24 @@ class Annotator(Suggester):
 
     def _linked(self, document: Document) -> Document:
         """The document with the subjects that were given as labels turned into concepts."""
-        if all(subject.uri for subject in document.subjects):
+        if all(subject.uri for subject in document.subjects) or not (mapper := self._mapper):
             return document
         subjects: list[Subject] = []
-        for match in self._mapper.match(document):
+        for match in mapper.match(document):
             if match.outcome != "matched" or match.subject.uri:
                 subjects.append(match.subject)
             else:
-                subjects += [Subject(self.indexer.vocabulary.uris[c]) for c in match.concepts]
-        for tally in (self._mapper.free, self._mapper.unknown, self._mapper.ambiguous):
+                subjects += [Subject(mapper.vocabulary.uris[c]) for c in match.concepts]
+        for tally in (mapper.free, mapper.unknown, mapper.ambiguous):
             tally.clear()  # nobody reads it, and it would grow without end
         return replace(document, subjects=tuple(subjects))
 
     @cached_property
-    def _mapper(self) -> "SubjectMapper":
+    def _mapper(self) -> "SubjectMapper | None":
         from asiasana.corpus.subjects import SubjectMapper
 
-        analyzer, *others = set(self.indexer.info["analyzers"])  # one for each language
-        return SubjectMapper(
-            self.indexer.vocabulary, self.indexer.languages, None if others else analyzer
-        )
+        indexer = self.indexer
+        if indexer.vocabulary is None:
+            return None
+        analyzer, *others = set(indexer.info["analyzers"])  # one for each language
+        return SubjectMapper(indexer.vocabulary, indexer.languages, None if others else analyzer)

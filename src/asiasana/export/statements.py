@@ -43,7 +43,7 @@ _DOCUMENT_URI = re.compile(r"(https?://|(urn|oai|doi|hdl|ark|info|tag):)\S", re.
 _NOT_IN_URI = re.compile(
     r"[^\w:/?#@!$&'()*+,;=.~%-]|%(?![0-9A-Fa-f]{2})"  # brackets are legal only round a host
 )
-_NOT_IN_NAME = re.compile(r"^[0-9]|[^a-z0-9_à-öø-ÿ]")
+_NOT_IN_NAME = re.compile(r"^[0-9.]|\.\Z|[^a-z0-9_.à-öø-ÿ]")
 
 
 class Link(str):
@@ -90,7 +90,7 @@ class Statements:
         activity: list[tuple[str, Value]] = [
             ("rdf:type", Name("prov:Activity")),
             ("prov:wasAssociatedWith", self.software),
-            *((_field(name), value) for name, value in self._model()),
+            *((_property(name), value) for name, value in self._model()),
         ]
         return [
             (self.software, [("rdf:type", Name("prov:SoftwareAgent")), software]),
@@ -106,11 +106,7 @@ class Statements:
         uri = self._document_uri(document)
         about: list[tuple[str, Value]] = [("rdf:type", Name("foaf:Document"))]
         about += [("dct:identifier", document.id)] if document.id else []
-        about += [
-            (f"dct:{name}" if name in _DUBLIN_CORE else _field(name), value)
-            for name, value in document.metadata.items()
-            if value
-        ]
+        about += [(_property(name), value) for name, value in document.metadata.items() if value]
         about += [("schema:text", document.text)] if self.settings.text else []
         resources: list[Resource] = [(uri, about)]
         bodies: dict[Link, Resource] = {}
@@ -256,7 +252,10 @@ def _quote(text: str, safe: str) -> str:
 
 
 @lru_cache(maxsize=1 << 10)
-def _field(name: str) -> str:
-    """A property for one of the user's own fields, under a name that all four syntaxes allow."""
+def _property(name: str) -> str:
+    """A field's Dublin Core term, or else a name of our own that all four syntaxes allow."""
+    term = "creator" if name == "contributor.author" else name.removeprefix("date.")  # DSpace
+    if term in _DUBLIN_CORE:
+        return f"dct:{term}"
     local = _NOT_IN_NAME.sub(lambda m: "_" if m[0] == " " else f"_x{ord(m[0]):X}_", name)
     return f"field:{local or '_'}"
