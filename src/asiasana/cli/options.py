@@ -1,12 +1,17 @@
 """Options that several commands share, and the indexer that they name."""
 
+import logging
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import click
 
+from asiasana.errors import ModelError
+
 if TYPE_CHECKING:
     from asiasana.indexer import Indexer
+
+log = logging.getLogger(__name__)
 
 corpora = click.argument(
     "corpora",
@@ -72,4 +77,26 @@ def open_indexer(
         return Indexer.untrained(vocabulary, language=language or "fi", analyzer=analyzer)
     if analyzer:
         raise click.UsageError("A model keeps the analyzer that it was trained with.")
-    return Indexer.load(model, language=language)
+    try:
+        return Indexer.load(model, language=language)
+    except ModelError:
+        from asiasana.keyphrases import KeyphraseExtractor
+
+        if not KeyphraseExtractor.is_saved_in(model):
+            raise
+    # It has all of an indexer that suggesting, annotating and evaluating use.
+    return cast(Indexer, KeyphraseExtractor.load(model, language=language))
+
+
+def open_or_example(
+    model: Path | None, vocabulary: tuple[str, ...], language: str | None, analyzer: str | None
+) -> "Indexer":
+    """As `open_indexer`, but with neither a model nor a vocabulary, the example."""
+    from asiasana.indexer import Indexer
+
+    if model or vocabulary:
+        return open_indexer(model, vocabulary, language, analyzer)
+    if analyzer or language not in (None, "fi"):
+        raise click.UsageError("The example is Finnish. Give --vocabulary V or --model DIR.")
+    log.info("Using the small example vocabulary. For real work add --vocabulary yso.")
+    return Indexer.example()

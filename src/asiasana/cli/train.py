@@ -55,21 +55,34 @@ def command(
       asiasana train corpus.jsonl --vocabulary yso --model my-model
       asiasana train theses/ --background titles.tsv.gz --vocabulary yso --model theses
       asiasana train records.xml --vocabulary gnd.csv --language de,en --model gnd
+      asiasana train abstracts.jsonl --method keyphrases --language en --model phrases
     """
     from asiasana.corpus import read_corpus
     from asiasana.indexer import KIND, Indexer
+    from asiasana.keyphrases import METHODS, KeyphraseExtractor, extractor
     from asiasana.storage import check_replaceable
 
-    if not vocabulary:
-        raise click.UsageError("Give the vocabulary of the subjects with --vocabulary V.")
-    check_replaceable(model, KIND)
-    indexer = Indexer.train(
-        read_corpus(corpora, **reading),
-        vocabulary,
-        language=language or "fi",
-        background=read_corpus(background, **reading) if background else None,
-        **choices,
-    )
+    documents, language = read_corpus(corpora, **reading), language or "fi"
+    indexer: Indexer | KeyphraseExtractor
+    if choices["method"] in METHODS:
+        if vocabulary or background or choices["include"] or choices["exclude"]:
+            raise click.UsageError(
+                f"--method {choices['method']} finds free keyphrases, "
+                "and takes no --vocabulary, --background, --include or --exclude."
+            )
+        check_replaceable(model, extractor.KIND)
+        own = {name: choices[name] for name in ("method", "analyzer", "seed", "jobs")}
+        indexer = KeyphraseExtractor.train(documents, language=language, **own)
+    elif vocabulary:
+        check_replaceable(model, KIND)
+        wider = read_corpus(background, **reading) if background else None
+        indexer = Indexer.train(
+            documents, vocabulary, language=language, background=wider, **choices
+        )
+    else:
+        raise click.UsageError(
+            "Give the subjects' vocabulary with --vocabulary V, or use --method keyphrases."
+        )
     indexer.save(model)
     training = indexer.info["training"]
     log.info(

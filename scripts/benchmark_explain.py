@@ -1,0 +1,193 @@
+"""The figures of docs/explanations.md and docs/keyphrases.md.
+
+    python scripts/benchmark_explain.py --model kysy-model             # all parts
+    python scripts/benchmark_explain.py --model kysy-model timings gaps
+    python scripts/benchmark_explain.py inspec finnish                 # these need no model
+
+The model is `asiasana train` with its defaults on kysy/train and YSO.
+"""
+
+import argparse
+import time
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pyoxigraph
+
+from asiasana import Document, Indexer, Subject, evaluate
+from asiasana.corpus.labels import LabelFinder
+from asiasana.evaluation.reports import plots
+from asiasana.explain import METHODS, explain
+from asiasana.explain.gaps import find_gaps
+from asiasana.explain.keywords import stable_keywords
+from asiasana.explain.perturbation import deletion_curves
+from asiasana.files import open_bytes
+from asiasana.keyphrases import KeyphraseExtractor
+from asiasana.vocabulary.labels import split_qualifier
+from corpora import CORPORA, DATA, Corpus
+
+KYSY, INSPEC = CORPORA["kysy"], Corpus("inspec", "", "en")
+FIGURE = Path(__file__).parents[1] / "docs" / "images" / "deletion-curves.svg"
+SHARES = (0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+REMOVED = 50
+NAMES = {"instant": "Instant", "occlusion": "Occlusion", "lime": "LIME", "random": "Random"}
+
+
+def faithfulness(indexer: Indexer, documents: list[Document], **_: object) -> None:
+    """Delete words for each document's best suggestion, and draw the mean scores."""
+    curves: dict[str, list[np.ndarray]] = {name: [] for name in NAMES}
+    for seed, document in enumerate(documents):
+        explanations = [explain(indexer, document, method=method) for method in METHODS]
+        for name, curve in deletion_curves(indexer, document, explanations, SHARES, seed).items():
+            curves[name].append(curve)
+    means = {name: np.mean(own, axis=0) for name, own in curves.items()}
+    falls = {name: mean[0] - mean[SHARES.index(0.1)] for name, mean in means.items()}
+    print(f"{len(documents)} documents; mean score with these shares deleted: {SHARES}")
+    for name, mean in means.items():
+        ratio = falls[name] / falls["random"]
+        print(f"{name:10} {mean.round(3)}  fall at a tenth {falls[name]:.3f}, {ratio:.1f} × random")
+    series = {
+        NAMES[name]: [{"x": 100 * x, "y": y} for x, y in zip(SHARES, mean, strict=True)]
+        for name, mean in means.items()
+    }
+    titles = "Words deleted, heaviest first (%)", "Mean score of the best suggestion"
+    FIGURE.parent.mkdir(exist_ok=True)
+    FIGURE.write_text(
+        plots.to_svg(lambda ax: plots.curves(series, "x", "y", titles, ax), 3.3, "deletion"),
+        "utf-8",
+    )
+
+
+def timings(indexer: Indexer, documents: list[Document], **_: object) -> None:
+    """Processor time for one explanation, with the model open and its first use behind it."""
+    explain(indexer, documents[0])
+    for method in METHODS:
+        times = []
+        for document in documents:
+            start = time.process_time()
+            explain(indexer, document, method=method)
+            times.append(1000 * (time.process_time() - start))
+        median, usual, worst = np.percentile(times, (50, 95, 100))
+        print(f"{method:10} median {median:.0f} ms, 95th percentile {usual:.0f}, most {worst:.0f}")
+
+
+def keywords(indexer: Indexer, jobs: int | None, **_: object) -> None:
+    start = time.perf_counter()
+    found = stable_keywords(indexer, KYSY.split("train"), jobs=jobs)
+    print(f"{found.rounds} rounds in {time.perf_counter() - start:.0f} s")
+    for concept in found.concepts:
+        print(f"{concept.label}: {', '.join(keyword.word for keyword in concept.keywords[:12])}")
+        print(f"  by TF-IDF: {', '.join(concept.tfidf[:12])}")
+    for name, quality in found.quality.items():
+        print(name, quality)
+
+
+def gaps(indexer: Indexer, **_: object) -> None:
+    """Take the commonest subjects out of the vocabulary, and count those that come back.
+
+    `gaps` sees the texts alone. A concept is found if a listed phrase is one of its labels.
+    """
+    documents, whole = list(KYSY.split("train")), indexer.vocabulary
+    given = [whole.index(s.uri) for d in documents for s in d.subjects if s.uri]
+    uses = np.bincount([concept for concept in given if concept is not None])
+    removed = np.argsort(-uses, kind="stable")[:REMOVED].tolist()
+    nodes = {pyoxigraph.NamedNode(whole.uris[concept]) for concept in removed}
+    source = DATA / "vocabularies" / KYSY.vocabulary_file
+    with TemporaryDirectory() as folder, open_bytes(source) as file:
+        triples = pyoxigraph.parse(file, pyoxigraph.RdfFormat.TURTLE, lenient=True)
+        kept = (t for t in triples if t.subject not in nodes and t.object not in nodes)
+        pyoxigraph.serialize(kept, Path(folder, "reduced.nt"), pyoxigraph.RdfFormat.N_TRIPLES)
+        reduced = indexer.update(Path(folder, "reduced.nt"))
+    start = time.process_time()
+    listed = find_gaps(reduced, (Document(d.text, d.id) for d in documents), limit=500)
+    print(f"{len(documents)} documents in {time.process_time() - start:.0f} s")
+    finder = LabelFinder(whole, indexer.languages)
+    places = {
+        concept: place
+        for place, gap in reversed(list(enumerate(listed, 1)))
+        for concept in finder.candidates(gap.label)
+        if concept in removed
+    }
+    for limit in (50, 100, 200, 500):
+        print(f"among the first {limit}: {sum(p <= limit for p in places.values())} of {REMOVED}")
+    print("places:", {whole.label(c, "fi"): places.get(c) for c in removed})
+    print("first:", [(gap.label, gap.nearest_label) for gap in listed[:100]])
+
+
+def synonyms(indexer: Indexer, jobs: int | None, **_: object) -> None:
+    """What is proposed with the vocabulary whole."""
+    for gap in find_gaps(indexer, KYSY.split("train"), limit=40, jobs=jobs):
+        print(gap.kind, gap.label, gap.documents, gap.nearest_label, sep="\t")
+
+
+def inspec(jobs: int | None, **_: object) -> None:
+    train, validate = list(INSPEC.split("train")), list(INSPEC.split("validate"))
+    for method in ("untrained", "kea", "keyphrases"):
+        start = time.process_time()
+        extractor = (
+            KeyphraseExtractor.untrained("en")
+            if method == "untrained"
+            else KeyphraseExtractor.train(train, language="en", method=method, jobs=jobs)
+        )
+        trained = time.process_time()
+        extractor.suggest_batch(validate, limit=10)
+        rate = len(validate) / (time.process_time() - trained)
+        print(f"{method:10}", *_scores(extractor, validate, 10), end=" ")
+        print(f"training {trained - start:.1f} s, {rate:.0f} documents/s")
+
+
+def finnish(jobs: int | None, **_: object) -> None:
+    """There is no Finnish corpus with free keyphrases, so the subjects' labels stand in."""
+    vocabulary = KYSY.vocabulary()
+
+    def labelled(document: Document) -> Document:
+        concepts = (vocabulary.index(subject.uri or "") for subject in document.subjects)
+        labels = (vocabulary.label(concept, "fi") for concept in concepts if concept is not None)
+        return replace(
+            document, subjects=tuple(Subject(None, split_qualifier(x)[0]) for x in labels)
+        )
+
+    train, validate = (list(map(labelled, KYSY.split(name))) for name in ("train", "validate"))
+    print("untrained ", *_scores(KeyphraseExtractor.untrained(), validate, 5))
+    for method in ("kea", "keyphrases"):
+        extractor = KeyphraseExtractor.train(train, method=method, jobs=jobs)
+        print(f"{method:10}", *_scores(extractor, validate, 5))
+
+
+def _scores(extractor: KeyphraseExtractor, documents: list[Document], limit: int) -> list[str]:
+    at_limit, own_cut = (evaluate(extractor, documents, limit=n, jobs=1) for n in (limit, None))
+    return [
+        f"F1@{limit} {at_limit.metrics['f1']:.3f},",
+        f"F1 at its own cut {own_cut.metrics['f1']:.3f},",
+        f"recall of all candidates {own_cut.metrics['recall_ceiling']:.3f}",
+    ]
+
+
+def main() -> None:
+    needing_model = (faithfulness, timings, keywords, gaps, synonyms)
+    parts = {part.__name__: part for part in (*needing_model, inspec, finnish)}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    parser.add_argument("--model", type=Path)
+    parser.add_argument("--documents", type=int, help="only so many of kysy/validate")
+    parser.add_argument("--jobs", type=int)
+    arguments = parser.parse_args()
+    chosen = arguments.parts or list(parts)
+    if not set(chosen) <= set(parts):
+        parser.error(f"the parts are {', '.join(parts)}")
+    if arguments.model is None and any(parts[name] in needing_model for name in chosen):
+        parser.error("give --model")
+    indexer = arguments.model and Indexer.load(arguments.model)
+    documents = list(islice(KYSY.split("validate"), arguments.documents))
+    for name in chosen:
+        print(f"== {name}", flush=True)
+        parts[name](indexer=indexer, documents=documents, jobs=arguments.jobs)
+
+
+if __name__ == "__main__":
+    main()

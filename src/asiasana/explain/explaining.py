@@ -1,0 +1,112 @@
+"""One concept of one text, explained by any method."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from asiasana.corpus.document import Document
+from asiasana.corpus.labels import LabelFinder
+from asiasana.errors import InputError
+from asiasana.explain.explanation import Explanation
+from asiasana.explain.inspection import Inspection
+from asiasana.explain.instant import MOST_WORDS, explain_at_once
+from asiasana.explain.perturbation import MAX_SAMPLES, Perturbations, lime, occlusion
+from asiasana.explain.wording import LANGUAGES, Wording
+from asiasana.indexer import Indexer, batched, checked_cut
+
+METHODS = ("instant", "occlusion", "lime")
+_FEWEST_SAMPLES = 20
+
+_finder = lru_cache(maxsize=2)(LabelFinder)
+
+
+def explain(
+    indexer: Indexer,
+    text: str | Document,
+    concept: str | None = None,
+    *,
+    method: str = "instant",
+    wording: str | None = None,
+    label_language: str | None = None,
+    limit: int | None = None,
+    threshold: float | None = None,
+    unit: str = "word",
+    window: int = 5,
+    samples: int | None = None,
+    seed: int = 0,
+) -> Explanation:
+    """Why a concept was or was not suggested; by default, the best one.
+
+    `concept` is a URI, a label or a notation. `wording` is "fi" or "en", by default the labels'
+    language if it is one of those. Occlusion and LIME hide a `unit` at a time: a word in all
+    its forms, a window of words, or a sentence; `samples` is how many texts they may index.
+    """
+    need_vocabulary(indexer)
+    if method not in METHODS:
+        raise InputError(
+            f"there is no explainer '{method}'", remedy=f"Use one of {', '.join(METHODS)}."
+        )
+    if samples is not None and not _FEWEST_SAMPLES <= samples <= MAX_SAMPLES:
+        raise InputError(
+            f"{samples} samples were asked for", remedy=f"Give {_FEWEST_SAMPLES} to {MAX_SAMPLES}."
+        )
+    cut = checked_cut(limit, threshold, indexer.cut)
+    [[document]] = batched([text])
+    inspection = Inspection(indexer.model, indexer.read([document]))
+    if concept is None and not len(inspection.ranking.concepts):
+        raise InputError(
+            "no concept is a candidate for this text",
+            path=document.id or None,
+            remedy="Name the concept to explain.",
+        )
+    number = int(inspection.ranking.concepts[0]) if concept is None else find(indexer, concept)
+    shown = indexer._label_language(label_language)
+    shown = shown or indexer.languages[inspection.reading.text.languages[0]]
+    words = Wording(wording or (shown if shown in LANGUAGES else "en"))
+    explanation = explain_at_once(inspection, number, cut, words, shown)
+    if method == "instant":
+        return explanation
+
+    hidden = Perturbations(indexer, document, explanation.uri)
+    units, samples = hidden.units(unit, window), samples or hidden.usual_samples
+    if method == "lime":
+        effects, fit = lime(hidden, units, samples, MOST_WORDS, seed)
+        explanation = replace(explanation, fit=round(fit, 3))
+    else:
+        effects = occlusion(hidden, units, samples)
+    # The list adds up a word's occurrences, so there they share the unit's effect.
+    shared = hidden.per_token(units, effects / np.bincount(units))
+    return replace(
+        explanation,
+        method=method,
+        words=hidden.tokens.strongest(shared, MOST_WORDS) if unit == "word" else [],
+        heat=hidden.tokens.heat(hidden.per_token(units, effects)),
+    )
+
+
+def need_vocabulary(indexer: Indexer) -> None:
+    if indexer.vocabulary is None:
+        raise InputError(
+            "this model finds free keyphrases, and has no concepts",
+            path=indexer.folder,
+            remedy="Give a model that was trained with a vocabulary.",
+        )
+
+
+def find(indexer: Indexer, name: str) -> int:
+    """The one concept that a URI, a label or a notation stands for."""
+    vocabulary = indexer.vocabulary
+    found = vocabulary.successors(name.strip().removeprefix("<").removesuffix(">"))
+    if not found and "://" not in name:
+        found = _finder(vocabulary, indexer.languages).candidates(name)
+    if not found:
+        raise InputError(
+            f"the vocabulary has no concept {name[:200]!r}",
+            remedy="Give a URI, a label or a notation of the model's vocabulary.",
+        )
+    if found[1:]:
+        language = indexer.languages[0]
+        senses = (f"{vocabulary.uris[c]} ({vocabulary.label(c, language)})" for c in found[:10])
+        raise InputError(f"{name!r} has several senses", remedy=f"Give one: {', '.join(senses)}.")
+    return found[0]

@@ -1,0 +1,210 @@
+"""What a collection speaks of and its vocabulary has no word for."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import compress, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from asiasana.corpus.document import Document
+from asiasana.errors import InputError
+from asiasana.explain.explaining import need_vocabulary
+from asiasana.explain.keywords import CORPUS_CHARACTERS, KeywordStudy
+from asiasana.explain.tokens import Tokens
+from asiasana.indexer import Indexer, batched
+from asiasana.keyphrases import KeyphraseExtractor
+from asiasana.keyphrases.grammar import Tag
+from asiasana.keyphrases.sampling import sample_within
+from asiasana.progress import progress
+from asiasana.signals.matching import Match
+from asiasana.signals.pairs import documents_of
+
+_PHRASES = 10  # of each document
+_EXAMPLES = 3
+_AROUND = 60  # characters on either side of an example
+_SYNONYM_DOCUMENTS = 3
+_SYNONYM_PRECISION = 0.6
+
+log = logging.getLogger(__name__)
+
+
+class Example(NamedTuple):
+    document: str
+    text: str
+
+
+class Gap(NamedTuple):
+    """A "concept" to add, perhaps beside the nearest one, or a "synonym" for the nearest one."""
+
+    kind: str
+    label: str
+    language: str
+    documents: int
+    strength: float
+    nearest_uri: str | None
+    nearest_label: str | None
+    examples: list[Example]
+
+
+def find_gaps(
+    indexer: Indexer,
+    documents: Iterable[Document],
+    *,
+    extractor: KeyphraseExtractor | None = None,
+    limit: int = 100,
+    min_documents: int = 2,
+    names: bool = False,
+    synonyms: bool = True,
+    rounds: int = 5,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> list[Gap]:
+    """At most `limit` concepts and as many synonyms, each kind strongest first.
+
+    Synonyms are sought only if the documents have subjects, and take `rounds` trainings.
+    """
+    need_vocabulary(indexer)
+    if limit < 1 or rounds < 2:
+        raise InputError(
+            f"the limit is {limit} and the rounds are {rounds}", remedy="Give at least 1 and 2."
+        )
+    if extractor is None:
+        analyzer, *others = set(indexer.info["analyzers"])
+        extractor = KeyphraseExtractor.untrained(indexer.languages, None if others else analyzer)
+    sample = sample_within(documents, CORPUS_CHARACTERS, seed)
+    if not sample:
+        raise InputError("there are no documents", remedy="Check the corpus.")
+    phrases = [
+        phrase
+        for phrase in _keyphrases(extractor, sample)
+        if phrase.documents >= min_documents and (names or not phrase.is_name)
+    ]
+    phrases.sort(key=lambda phrase: -phrase.strength)
+    missing = compress(phrases, _lacks(indexer, (phrase.label for phrase in phrases)))
+    gaps = [_concept(indexer, phrase) for phrase in islice(missing, limit)]
+    if synonyms and any(document.subjects for document in sample):
+        found = _synonyms(KeywordStudy(indexer, sample, jobs), names, rounds, seed)
+        gaps += found[:limit]
+    elif synonyms:
+        log.info("The documents have no subjects, so synonyms were not sought.")
+    return gaps
+
+
+@dataclass
+class _Phrase:
+    """A keyphrase over the whole collection."""
+
+    language: str
+    documents: int = 0
+    strength: float = 0
+    named: int = 0  # documents in which it holds a name
+    labels: Counter[str] = field(default_factory=Counter)
+    examples: list[Example] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return self.labels.most_common(1)[0][0]
+
+    @property
+    def is_name(self) -> bool:
+        return self.named > self.documents / 2
+
+
+def _keyphrases(extractor: KeyphraseExtractor, documents: Sequence[Document]) -> list[_Phrase]:
+    found: dict[tuple[str, int], _Phrase] = {}
+    occurring: Counter[int] = Counter()
+    for batch in batched(progress(documents, "Finding keyphrases", unit="doc")):
+        for rows, phrases, ranking in extractor.rank(batch):
+            language = phrases.text.grammar.morphology.language
+            named = phrases.over_words(phrases.text.tags == Tag.NAME) > 0
+            occurring.update(phrases.hashes.tolist())
+            columns = (column.tolist() for column in ranking.cut(_PHRASES, None))
+            for row, candidate, score in zip(*columns, strict=True):
+                key = language, int(phrases.hashes[candidate])
+                phrase = found.get(key) or found.setdefault(key, _Phrase(language))
+                phrase.documents += 1
+                phrase.strength += score
+                phrase.named += bool(named[candidate])
+                phrase.labels[phrases.label(candidate)] += 1
+                if len(phrase.examples) < _EXAMPLES:
+                    start, end, _ = phrases.mentions(candidate)[0]
+                    phrase.examples.append(_example(batch[rows[row]], start, end))
+    # A word that is in many texts and the subject of few is only the collection's way of speaking.
+    for (_, stems), phrase in found.items():
+        phrase.strength *= phrase.documents / occurring[stems]
+    return list(found.values())
+
+
+def _lacks(indexer: Indexer, phrases: Iterable[str]) -> Iterator[bool]:
+    """For each phrase, whether no label is the whole of it."""
+    for batch in batched(phrases):
+        reading = indexer.read(batch)
+        matches, text = reading.matches, reading.text
+        rows = documents_of(matches.keys)
+        whole = (matches.firsts == text.first_words[rows]) & (
+            matches.lasts == text.first_words[rows + 1] - 1
+        )
+        written = (text.words.ends - text.words.starts).cumsum()
+        letters = np.diff(np.append(0, written)[text.first_words])[rows]
+        same = (matches.how <= Match.OTHER_READING) | (matches.how == Match.FOREIGN)
+        # A regrouped label may be only some parts of a compound; its endings add a few letters.
+        same |= (matches.how == Match.REGROUPED) & (matches.patterns.letters >= letters - 2)
+        same &= (matches.patterns.words >= text.lengths[rows]) | (matches.how == Match.REGROUPED)
+        yield from ~np.isin(np.arange(len(batch)), rows[whole & same])
+
+
+def _concept(indexer: Indexer, phrase: _Phrase) -> Gap:
+    """The nearest concept is the likeliest for the phrase alone and, as much, for its examples."""
+    texts = [phrase.label, *(example.text for example in phrase.examples)]
+    votes: dict[tuple[str | None, str | None], float] = defaultdict(float)
+    for at, suggestions in enumerate(indexer.suggest_batch(texts, limit=5)):
+        for suggestion in suggestions:
+            votes[suggestion.uri, suggestion.label] += suggestion.score / (_EXAMPLES if at else 1)
+    nearest = max(votes, key=votes.__getitem__, default=(None, None))
+    about = phrase.label, phrase.language, phrase.documents, round(phrase.strength, 2)
+    return Gap("concept", *about, *nearest, phrase.examples)
+
+
+def _synonyms(study: KeywordStudy, names: bool, rounds: int, seed: int) -> list[Gap]:
+    """Nouns that are stable keywords, name no concept, and seldom occur without theirs."""
+    indexer, words, vocabulary = study.indexer, study.words, study.indexer.vocabulary
+    concepts = study.commonest(None, _SYNONYM_DOCUMENTS)
+    if not concepts:
+        log.info(f"No concept has {_SYNONYM_DOCUMENTS} documents, so synonyms were not sought.")
+        return []
+    best: dict[int, Gap] = {}
+    for concept, keywords in study.run(concepts, rounds, 5, 0.6, seed).items():
+        for word, keyword in keywords.items():
+            form, grammar = words.written(word)
+            tag, language = grammar[form].tag, grammar.morphology.language
+            strength = keyword.documents * keyword.weight * keyword.precision
+            if (
+                (tag in (Tag.NOUN, Tag.GERUND) or (names and tag == Tag.NAME))
+                and not keyword.names_it
+                and keyword.precision >= _SYNONYM_PRECISION
+                and (word not in best or strength > best[word].strength)
+            ):
+                nearest = vocabulary.uris[concept], vocabulary.label(concept, language)
+                about = keyword.word, language, keyword.documents, round(strength, 2)
+                best[word] = Gap("synonym", *about, *nearest, [])
+    missing = compress(best.items(), _lacks(indexer, (gap.label for gap in best.values())))
+    gaps = [gap._replace(examples=list(_uses(study, word))) for word, gap in missing]
+    return sorted(gaps, key=lambda gap: -gap.strength)
+
+
+def _uses(study: KeywordStudy, word: int) -> Iterator[Example]:
+    for row in study.words.present[:, word].nonzero()[0][:_EXAMPLES]:
+        tokens = Tokens.of(study.indexer.read([study.documents[row]]))
+        for at in np.flatnonzero(tokens.in_text & (tokens.lemmas == study.words.lemmas[word]))[:1]:
+            yield _example(study.documents[row], tokens.starts[at], tokens.ends[at])
+
+
+def _example(document: Document, start: int, end: int) -> Example:
+    """The phrase with the whole words around it."""
+    text, left, right = document.text, max(start - _AROUND, 0), end + _AROUND
+    opening = "… " + text[left:start].partition(" ")[2] if left else text[:start]
+    closing = text[end:right].rpartition(" ")[0] + " …" if right < len(text) else text[end:]
+    return Example(document.id, " ".join(f"{opening}{text[start:end]}{closing}".split()))

@@ -1,0 +1,229 @@
+"""The words that a concept is recognised by in one training after another, after SACX."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from asiasana.corpus.document import Document
+from asiasana.errors import InputError
+from asiasana.explain.explaining import find, need_vocabulary
+from asiasana.explain.explanation import plain
+from asiasana.explain.inspection import Inspection
+from asiasana.explain.tokens import Tokens
+from asiasana.explain.wordlist import Quality, WordList
+from asiasana.indexer import Indexer, batched
+from asiasana.keyphrases.sampling import sample_within
+from asiasana.parallel import ordered_map
+from asiasana.progress import progress
+from asiasana.training.examples import Examples
+from asiasana.training.folds import Learn, folds_of, learner
+from asiasana.training.settings import Settings
+
+CORPUS_CHARACTERS = 20_000_000
+COMPARED = 20  # of the commonest concepts, which the measures need beside those asked for
+_PARTS = 3  # each round holds one out
+_FEWEST_DOCUMENTS = 2  # for a keyword; one document's words are only that document's
+
+
+class Keyword(NamedTuple):
+    word: str
+    stability: float  # the share of the rounds that chose it
+    weight: float  # the mean where it was chosen; a document's weights have unit length
+    documents: int  # in which it was chosen
+    precision: float  # of all documents that have the word, the share that have the concept
+    names_it: bool  # it is mostly in a mention of the concept
+
+
+class ConceptKeywords(NamedTuple):
+    uri: str
+    label: str
+    documents: int
+    keywords: list[Keyword]
+    tfidf: list[str]  # as many words by the baseline
+
+
+@dataclass(frozen=True)
+class StableKeywords:
+    """`quality` has the measures of "stable" and "tfidf", as means over `compared` concepts."""
+
+    concepts: list[ConceptKeywords]
+    quality: dict[str, Quality]
+    compared: int
+    rounds: int
+
+    def as_json(self) -> dict[str, Any]:
+        return plain(vars(self))
+
+
+class Pick(NamedTuple):
+    """One of the top words of a correctly indexed document."""
+
+    round: int
+    document: int
+    weight: float
+    names_it: bool
+
+
+Picks = dict[tuple[int, int], list[Pick]]  # by concept and lemma
+
+
+def stable_keywords(
+    indexer: Indexer,
+    documents: Iterable[Document],
+    concepts: Iterable[str] = (),
+    *,
+    rounds: int = 10,
+    top: int = 10,
+    stability: float = 0.6,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> StableKeywords:
+    """The keywords of the named concepts, or of the commonest, in documents that have subjects.
+
+    Each round learns the signals anew from two thirds of the documents, keeps the indexer's
+    ranker, and takes the `top` words for each right suggestion in the other third.
+    """
+    need_vocabulary(indexer)
+    if rounds < 2 or top < 1 or not 0 < stability <= 1:
+        raise InputError(
+            f"{rounds} rounds, {top} top words and stability {stability} cannot be used",
+            remedy="Give at least 2 rounds, 1 word, and a stability above 0 and up to 1.",
+        )
+    names = [concepts] if isinstance(concepts, str) else concepts
+    asked = list(dict.fromkeys(find(indexer, name) for name in names))
+    study = KeywordStudy(indexer, sample_within(documents, CORPUS_CHARACTERS, seed), jobs)
+    commonest = study.commonest(COMPARED, _FEWEST_DOCUMENTS)
+    compared = list(dict.fromkeys([*asked, *commonest]))
+    found = study.run(compared, rounds, top, stability, seed)
+    words, subjects = study.words, study.examples.subjects
+    stable = {concept: list(own) for concept, own in found.items() if own}
+    baseline = {c: words.by_tfidf(subjects[:, c].nonzero()[0], len(stable[c])) for c in stable}
+    vocabulary = indexer.vocabulary
+    return StableKeywords(
+        [
+            ConceptKeywords(
+                vocabulary.uris[concept],
+                vocabulary.label(concept, indexer.languages[0]),
+                int(study.uses[concept]),
+                list(found[concept].values()),
+                list(map(words.spelled, baseline.get(concept, []))),
+            )
+            for concept in asked or commonest
+        ],
+        {"stable": words.quality(stable, subjects), "tfidf": words.quality(baseline, subjects)},
+        len(stable),
+        rounds,
+    )
+
+
+class KeywordStudy:
+    """A corpus with subjects, analysed once for all rounds."""
+
+    def __init__(self, indexer: Indexer, documents: Sequence[Document], jobs: int | None) -> None:
+        self.indexer, self.documents, self.jobs = indexer, documents, jobs
+        self.examples = Examples.prepare(documents, indexer.model.observer, jobs=jobs)
+        self.uses = self.examples.subjects.getnnz(axis=0)
+        self.indexed = self.examples.subjects.getnnz(axis=1) > 0
+        self.words = WordList(indexer, documents)
+
+    def commonest(self, most: int | None, fewest_documents: int) -> list[int]:
+        order = np.argsort(-self.uses, kind="stable")[:most]
+        return order[self.uses[order] >= fewest_documents].tolist()
+
+    def run(
+        self, concepts: list[int], rounds: int, top: int, stability: float, seed: int
+    ) -> dict[int, dict[int, Keyword]]:
+        """For each concept, its keywords by their numbers in `words`, best first."""
+        if len(np.unique(self.examples.texts[self.indexed])) < _PARTS:
+            raise InputError(
+                f"only {self.indexed.sum()} documents have subjects of the model's vocabulary",
+                remedy="Give a corpus that people have indexed, such as the training corpus.",
+            )
+        subjects = self.examples.subjects
+        wanted = csr_matrix(subjects.multiply(np.isin(np.arange(len(self.uses)), concepts)))
+        wanted.eliminate_zeros()
+        splits = [folds_of(self.examples.texts, _PARTS, seed + at) == 0 for at in range(rounds)]
+        work = _Rounds(self.indexer, self.documents, self.examples, wanted, top)
+        done = ordered_map(_Rounds.run, work, enumerate(splits), jobs=self.jobs)
+        picks: Picks = defaultdict(list)
+        for own in progress(done, "Training and explaining", total=rounds, unit="round"):
+            for key, more in own.items():
+                picks[key] += more
+
+        shared = (wanted.T @ self.words.present).tocsr()
+        among_indexed = self.words.present[self.indexed].getnnz(axis=0)
+        found: dict[int, dict[int, Keyword]] = {concept: {} for concept in concepts}
+        for (concept, lemma), chosen in picks.items():
+            share = len({pick.round for pick in chosen}) / rounds
+            documents = len({pick.document for pick in chosen})
+            if share >= stability and documents >= _FEWEST_DOCUMENTS:
+                word = self.words.number(lemma)
+                found[concept][word] = Keyword(
+                    self.words.spelled(word),
+                    round(share, 3),
+                    round(float(np.mean([pick.weight for pick in chosen])), 3),
+                    documents,
+                    round(float(shared[concept, word] / among_indexed[word]), 3),
+                    Counter(pick.names_it for pick in chosen).most_common(1)[0][0],
+                )
+        return {
+            concept: dict(sorted(own.items(), key=lambda item: _merit(item[1]), reverse=True))
+            for concept, own in found.items()
+        }
+
+
+def _merit(keyword: Keyword) -> tuple[float, float]:
+    return keyword.stability, keyword.weight * keyword.documents
+
+
+@dataclass
+class _Rounds:
+    indexer: Indexer
+    documents: Sequence[Document]
+    examples: Examples
+    wanted: csr_matrix  # the subjects whose keywords are sought
+    top: int
+    learn: Learn | None = None  # made in each worker, as a function cannot be sent to one
+
+    def run(self, split: tuple[int, np.ndarray]) -> Picks:
+        number, held = split
+        model, given = self.indexer.model, self.indexer.info.get("settings", {})
+        if self.learn is None:
+            settings = Settings(given.get("method", "auto"), without=given.get("without", ()))
+            self.learn = learner(self.examples, settings)
+        learned = self.learn(np.flatnonzero(~held & (self.examples.subjects.getnnz(axis=1) > 0)))
+        model = replace(model, signals=model.signals._replace(own=learned))
+        rows = np.flatnonzero(held & (self.wanted.getnnz(axis=1) > 0)).tolist()
+        picks: Picks = defaultdict(list)
+        for batch in batched(self.documents[row] for row in rows):
+            inspection = Inspection(model, self.indexer.read(batch))
+            documents, concepts, _ = inspection.ranking.cut(*self.indexer.cut)
+            for document, concept in zip(documents.tolist(), concepts.tolist(), strict=True):
+                if self.wanted[rows[document], concept]:
+                    for lemma, *about in _top_words(inspection, document, concept, self.top):
+                        picks[concept, lemma].append(Pick(number, rows[document], *about))
+            del rows[: len(batch)]
+        return picks
+
+
+def _top_words(
+    inspection: Inspection, document: int, concept: int, most: int
+) -> Iterable[tuple[Any, ...]]:
+    """Lemmas, their weights, and whether they are in a mention."""
+    tokens, signals = (
+        Tokens.of(inspection.reading, document),
+        inspection.influences(document, concept),
+    )
+    credits = inspection.credits(document, concept)
+    firsts, sums = tokens.by_lemma(
+        inspection.word_weights(document, concept, credits, dict(signals))
+    )
+    named = tokens.by_lemma(inspection.mentioned(document, concept))[1] > 0
+    best = np.argsort(-sums, kind="stable")[:most]
+    best = best[sums[best] > 0]
+    columns = tokens.lemmas[firsts[best]], sums[best] / (np.linalg.norm(sums) or 1), named[best]
+    return zip(*(column.tolist() for column in columns), strict=True)

@@ -1,0 +1,67 @@
+"""An explanation as coloured text. It reads without the colours too."""
+
+from click import style
+
+from asiasana.explain.explanation import Explanation
+from asiasana.explain.wording import Wording
+
+# Of the 256 colours, from faint to strong: oranges for the concept and blues against it.
+_FOR, _AGAINST = (230, 222, 214), (195, 153, 117)
+_FAINTEST = 0.05
+_BAR = 12  # characters
+_LONGEST_TEXT = 3000  # characters; of a longer text, only the surroundings of strong words
+_AROUND = 40
+_PASSAGES = 30
+
+
+def as_text(explanation: Explanation) -> str:
+    e, wording = explanation, Wording(explanation.language)
+    name = " ".join(filter(None, (e.notation, e.label)))
+    blocks = [[f"{style(_safe(name), bold=True)}  {_safe(e.uri)}", *map(_safe, e.summary)]]
+    for heading, lines in e.lists():
+        blocks.append([style(heading, bold=True), *(f"  {_safe(line)}" for line in lines)])
+    if e.baseline is not None and e.raw is not None:
+        shown = [factor for factor in e.factors if round(factor.contribution, 2)]
+        widest = max((abs(factor.contribution) for factor in e.factors), default=0) or 1
+
+        def row(value: float, text: str, bar: bool = False) -> str:
+            drawn = ("█" if value > 0 else "░") * round(_BAR * abs(value) / widest) * bar
+            coloured = style(drawn.ljust(_BAR), fg=(_FOR if value > 0 else _AGAINST)[-1])
+            return f"  {wording.number(value, '+z6.2f')}  {coloured}  {text}"
+
+        blocks.append(
+            [
+                style(wording.say("factors"), bold=True),
+                row(e.baseline, wording.say("baseline")),
+                *(row(factor.contribution, factor.description, True) for factor in shown),
+                row(e.raw, wording.say("raw", score=e.score)),
+            ]
+        )
+    if e.heat:
+        words = [f"{_safe(w.text)} {wording.number(w.weight, '+z.2f')}" for w in e.words[:8]]
+        listed = [f"  {'  '.join(words)}", ""] if words else []
+        blocks.append([style(wording.say(e.method), bold=True), *listed, _heat_map(e)])
+    return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def _heat_map(explanation: Explanation) -> str:
+    pieces = explanation.pieces()
+    heats = sorted((abs(heat) for _, heat in pieces), reverse=True)
+    long = len(explanation.text) > _LONGEST_TEXT
+    least = max(_FAINTEST, heats[:_PASSAGES][-1] * long)
+    shown, plain = [], ""
+    for text, heat in [*pieces, ("", 1.0)]:
+        if abs(heat) < least:
+            plain += text
+            continue
+        if long and len(plain) > 3 * _AROUND:
+            plain = f"{plain[:_AROUND]} … {plain[-_AROUND:]}"
+        shade = (_FOR if heat > 0 else _AGAINST)[(abs(heat) > 0.2) + (abs(heat) > 0.5)]
+        shown += [_safe(plain, "\n"), style(_safe(text), fg=16, bg=shade) if text else ""]
+        plain = ""
+    return "".join(shown).strip()
+
+
+def _safe(text: str, kept: str = "") -> str:
+    """Users' text must not steer the terminal."""
+    return "".join(letter if letter.isprintable() or letter in kept else " " for letter in text)

@@ -1,0 +1,66 @@
+"""The words of one document, with the forms of a word known to belong together."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from asiasana.explain.explanation import Span, Word
+from asiasana.signals.observing import Reading
+from asiasana.text.analysis import Analysed
+from asiasana.text.lexicon import Kind
+
+DIGITS = 5
+_FAINT = 0.01  # of the strongest weight
+
+
+class Tokens(NamedTuple):
+    """Columns over the words. Those of a title or an abstract field lie outside the text."""
+
+    forms: list[str]
+    starts: np.ndarray
+    ends: np.ndarray
+    in_text: np.ndarray
+    sentences: np.ndarray
+    lemmas: np.ndarray  # hashes
+
+    @classmethod
+    def of(cls, reading: Reading, document: int = 0) -> "Tokens":
+        text, words = reading.text, reading.text.words
+        own = slice(*text.first_words[document : document + 2].tolist())
+        origin, length = reading.origins[document], len(reading.documents[document].text)
+        starts, ends = words.starts[own] - origin, words.ends[own] - origin
+        in_text = (starts >= 0) & (ends <= length)
+        return cls(
+            words.forms[own], starts, ends, in_text, words.sentences[own], _lemmas(text, own)
+        )
+
+    def by_lemma(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where each lemma first occurs, and the sum of its weights."""
+        _, firsts, lemma = np.unique(self.lemmas, return_index=True, return_inverse=True)
+        return firsts, np.bincount(lemma, weights, len(firsts))
+
+    def strongest(self, weights: np.ndarray, most: int) -> list[Word]:
+        """The words that weigh most either way, those that speak for the concept first."""
+        firsts, sums = self.by_lemma(weights)
+        kept = _notable(sums)
+        kept = kept[np.lexsort((firsts[kept], -abs(sums[kept])))][:most]
+        words = [Word(self.forms[firsts[at]], round(float(sums[at]), DIGITS)) for at in kept]
+        return sorted(words, key=lambda word: -word.weight)
+
+    def heat(self, weights: np.ndarray) -> list[Span]:
+        kept = _notable(weights * self.in_text)
+        columns = self.starts[kept], self.ends[kept], weights[kept].round(DIGITS)
+        return list(map(Span, *(column.tolist() for column in columns)))
+
+
+def _notable(weights: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(abs(weights) > max(_FAINT * abs(weights).max(initial=0), 10**-DIGITS))
+
+
+def _lemmas(text: Analysed, words: slice) -> np.ndarray:
+    """Each word's likeliest base form, or the word as written if it has none."""
+    own = slice(*text.term_words.searchsorted([words.start, words.stop]))
+    terms, kinds = text.terms[own], text.kinds[own]
+    lemmas, known = terms[kinds == Kind.SURFACE], kinds == Kind.LEMMA
+    lemmas[text.term_words[own][known] - words.start] = terms[known]
+    return lemmas
