@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from asiasana import AsiasanaError, crossvalidate, experiment
-from asiasana.evaluation import report
+from asiasana.evaluation import Experiment, report
 from asiasana.evaluation.plan import Plan
 from asiasana.evaluation.variants import Variant
 
@@ -39,6 +39,17 @@ def test_the_report_has_the_sweep_and_the_learning_curve(result):
     curves = result.learning_curves()
     assert list(curves) == ["no analyzer", "voikko"] and curves["voikko"][0]["documents"] == 10
     assert 'id="plot-learning-curve"' in report(result).html()
+
+
+def test_of_many_variants_the_plots_show_the_first_and_each_analyzers_best(result):
+    plan = Plan.of({"grid": GRID | {"pruning": [False, True]}})
+    results = dict(zip(plan.variants, np.repeat(list(result.results.values()), 2), strict=True))
+    [plot] = [
+        p for p in report(Experiment(plan, result.setup, results)).plots if p.name == "threshold-f1"
+    ]
+    assert (
+        plot.svg().count("voikko, ") == 1 and "no analyzer, 10 documents, no pruning" in plot.svg()
+    )
 
 
 def test_paths_in_the_file_start_from_its_folder(run, tmp_path, corpus_file, vocabulary_file):

@@ -68,6 +68,8 @@ def test_ratings_like_those_of_the_thesis_give_back_its_tables(run, tmp_path):
         (80, 0.96),
         (80, 0.61),
     ]
+    printed = " ".join(run("blindtest", "analyse", tmp_path).stdout.split())
+    assert "human A 0.01 0.03 0.48 0.49" in printed
     assert {(row["n"], row["median"]) for row in got["by_confidence"]} == {(35, 0.272)}
     assert (got["comparisons"][0]["n_first"], got["comparisons"][0]["n_second"]) == (54, 63)
 

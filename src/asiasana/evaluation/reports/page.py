@@ -167,7 +167,7 @@ def _shown(cell: Any, digits: int) -> str:
         case PValue():
             return f"{cell:.3f}"
         case float():
-            return f"{cell:z.{digits}f}"
+            return f"{cell * (1 + 1e-12):z.{digits}f}"  # 38/80 is 0.48, as by hand
         case tuple():
             return f"[{_shown(cell[0], digits)}, {_shown(cell[1], digits)}]"
         case list():

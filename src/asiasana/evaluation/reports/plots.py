@@ -71,7 +71,7 @@ def curves(series: Mapping[str, Rows], x: str, y: str, titles: tuple[str, str], 
             lows, highs = zip(*(row["interval"] for row in rows), strict=True)
             ax.fill_between(xs, lows, highs, color=colour, alpha=0.15, linewidth=0)
     ax.set_xlim(left=0)
-    _frame(ax, *titles, columns=2 if len(series) > 3 else 3)
+    _frame(ax, *titles)
 
 
 def precision_at_recall(precision: np.ndarray, ax: Axes) -> None:
@@ -160,11 +160,11 @@ def likert(names: Sequence[str], shares: np.ndarray, scale: Sequence[str], ax: A
             color=colormaps["RdBu"](tone) if tone != 0.5 else "#d9d9d9",
             label=_label(scale[point]),
         )
-        texts = [f"{share:.0%}" if share >= 0.075 else "" for share in shares[:, point]]
+        texts = [f"{share + 1e-12:.0%}" if share >= 0.075 else "" for share in shares[:, point]]
         colour = "white" if abs(tone - 0.5) > 0.3 else "black"
         ax.bar_label(bars, texts, label_type="center", color=colour, size=7.5)
     ax.axvline(0, color="black", linewidth=0.8)
-    ax.use_sticky_edges = False
+    ax.set_xlim(-middle.max() - 0.03, 1.03 - middle.min())
     ax.xaxis.set_major_formatter(lambda share, _: f"{abs(share):.0%}")
     _categories(ax, names, "Share of ratings")
 
@@ -187,8 +187,12 @@ def _categories(ax: Axes, names: Sequence[str], title: str) -> None:
     ax.grid(False, axis="y")
 
 
-def _frame(ax: Axes, x_title: str, y_title: str, columns: int = 4, **limits: Any) -> None:
+def _frame(ax: Axes, x_title: str, y_title: str, **limits: Any) -> None:
     ax.set(xlabel=x_title, ylabel=y_title, **limits)
     ax.grid(True)
-    if ax.get_legend_handles_labels()[0]:
-        ax.figure.legend(loc="outside upper center", ncols=columns, columnspacing=1.4)
+    count = len(ax.get_legend_handles_labels()[0])
+    for rows in range(1, count + 1):  # as few as fit
+        legend = ax.figure.legend(loc="outside upper center", ncols=-(-count // rows), fontsize=8.5)
+        if rows == count or legend.get_window_extent().width <= ax.figure.bbox.width:
+            break
+        legend.remove()

@@ -43,7 +43,7 @@ def blind_report(result: BlindAnalysis) -> Report:
             "ratings",
             "The ratings by source and rater, parted at the middle of the scale.",
             partial(plots.likert, names, bars, test.scale.labels),
-            1.0 + 0.3 * len(names),
+            1.1 + 0.3 * len(names),
         ),
         Table(
             "confidence",

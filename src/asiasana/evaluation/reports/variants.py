@@ -92,9 +92,8 @@ def _curves(result: Experiment) -> list[Plot]:
     which = ""
     if len(best) > _CURVES:
         families = {(variants[name].method, variants[name].analyzer): name for name in best[::-1]}
-        best = list(
-            dict.fromkeys([next(iter(results)), *filter(families.values().__contains__, best)])
-        )
+        leaders = [name for name in best if name in families.values()]
+        best = list(dict.fromkeys([next(iter(results)), *leaders]))
         which = ", for the first variant and the best of each method and analyzer"
     series = {
         n: own.thresholds for n, own in results.items() if n in best[:_CURVES] and own.thresholds
