@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 AnyPath = str | os.PathLike[str]
 
+SUBJECT_ENDINGS = (".tsv", ".key")  # of the file beside a document; of two, the first is used
 MAX_BYTES = 500_000_000  # of what must be held whole: a document, an archive's member
 MAX_LINE = 100_000_000
 MAX_EXPANSION = 100  # of a gzipped stream, once it has given MAX_BYTES
@@ -173,7 +174,7 @@ def replacing(path: AnyPath) -> Iterator[BinaryIO]:
 
 
 def refuse_overwrite(output: AnyPath, inputs: Iterable[Any]) -> None:
-    """Stop if the output is an input, under any name, or a file in an input folder."""
+    """Stop if the output is an input, under any name, or a file that is read with one."""
     target = Path(output)
     if not target.is_file():
         return
@@ -181,13 +182,18 @@ def refuse_overwrite(output: AnyPath, inputs: Iterable[Any]) -> None:
         if not isinstance(given, str | os.PathLike) or not os.access(given, os.F_OK):
             continue
         source = Path(given)
-        if any(source.samefile(place) for place in (target, *target.resolve().parents)):
-            raise InputError(
-                f"the output would overwrite {'a file of the' if source.is_dir() else 'the'} "
-                f"input {source}",
-                path=output,
-                remedy="Write it somewhere else.",
-            )
+        if source.samefile(target):
+            what = "the input"
+        elif any(map(source.samefile, target.resolve().parents)):
+            what = "a file in the input folder"
+        elif target.suffix in SUBJECT_ENDINGS and source.resolve() == target.resolve().with_suffix(
+            source.suffix
+        ):
+            what = "what may be the subjects of"
+        else:
+            continue
+        problem = f"the output would overwrite {what} {source}"
+        raise InputError(problem, path=output, remedy="Write it somewhere else.")
 
 
 def cache_folder() -> Path:

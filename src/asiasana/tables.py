@@ -2,8 +2,10 @@
 
 import csv
 import io
+import logging
 import re
 import warnings
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain, islice
@@ -76,20 +78,19 @@ def read_table(
 def write_table(path: AnyPath, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Write .xlsx, .tsv, or else CSV. Numbers stay numbers, and no text becomes a formula."""
     with files.replacing(path) as file:
-        write_rows(file, files.ending(path), chain([header], rows))
+        if files.ending(path) == ".xlsx":
+            write_xlsx(file, chain([header], rows))
+        else:
+            file.write(BOM_UTF8)
+            separator = "\t" if files.ending(path) == ".tsv" else ";"
+            file.writelines(csv_lines([row], separator) for row in chain([header], rows))
 
 
-def write_rows(file: BinaryIO, ending: str, rows: Iterable[Sequence[Any]]) -> None:
-    if ending == ".xlsx":
-        _write_xlsx(file, rows)
-        return
-    # Excel knows UTF-8 by its byte order mark, and in Finland expects semicolons.
-    text = io.TextIOWrapper(file, "utf-8-sig", newline="")
-    try:
-        writer = csv.writer(text, delimiter="\t" if ending == ".tsv" else ";")
-        writer.writerows(map(_csv_cell, row) for row in rows)
-    finally:
-        text.detach()
+def csv_lines(rows: Iterable[Sequence[Any]], separator: str = ";") -> bytes:
+    """Finnish Excel wants semicolons and decimal commas, and a byte order mark before them."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(map(_csv_cell, row) for row in rows)
+    return text.getvalue().encode(errors="replace")
 
 
 def column_name(name: str) -> str:
@@ -150,8 +151,6 @@ def _split(
 
 def _xlsx_rows(path: AnyPath, is_header: IsHeader, remedy: str) -> Iterator[Row]:
     """The rows from the header on, of the first sheet that has one."""
-    import logging
-
     from openpyxl import load_workbook
 
     data = files.read_bytes(path)
@@ -195,7 +194,7 @@ def _csv_cell(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def _write_xlsx(file: BinaryIO, rows: Iterable[Sequence[Any]]) -> None:
+def write_xlsx(file: BinaryIO, rows: Iterable[Sequence[Any]]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 

@@ -103,8 +103,9 @@ class Record:
     def document(self, default_id: str, marc: MarcRecord | None = None) -> Document:
         """The title, the abstract and any further text, with blank lines between."""
         body = "\n\n".join(self.texts)
-        heads = _distinct(self.fields.get("title", []) + self.fields.get("abstract", []))
-        text = "\n\n".join(filter(None, [*(h for h in heads if not body.startswith(h)), body]))
+        titles = [title for title in self.fields.get("title", []) if not body.startswith(title)]
+        abstracts = [part for part in self.fields.get("abstract", []) if part not in body]
+        text = "\n\n".join(filter(None, _distinct([*titles, *abstracts, body])))
         metadata = {
             name: ("\n\n" if name == "abstract" else "; ").join(_distinct(values))
             for name, values in self.fields.items()

@@ -12,8 +12,7 @@ from asiasana.corpus.document import Subject
 from asiasana.corpus.fields import as_subject, parse_subjects
 from asiasana.corpus.readers import DOCUMENTS, READERS
 from asiasana.errors import AsiasanaError, InputError
-
-SUBJECT_ENDINGS = (".tsv", ".key")  # of two, the first is used
+from asiasana.files import SUBJECT_ENDINGS
 
 log = logging.getLogger(__name__)
 

@@ -6,6 +6,8 @@ from functools import cached_property, lru_cache
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
+from asiasana.vocabulary.labels import PREFERRED, split_qualifier
+
 if TYPE_CHECKING:
     from asiasana.vocabulary import Vocabulary
 
@@ -34,18 +36,16 @@ class LabelFinder:
         self._clues = lru_cache(1 << 14)(self._find_clues)
         self._context = lru_cache(1)(self._read_context)
 
-    def exact(self, label: str) -> list[int]:
-        key = clean(label)
-        return self._preferred.get(key) or self._other_names.get(key, [])
-
     def candidates(self, label: str) -> list[int]:
-        if found := self.exact(label):
-            return found
+        """By preferred label, then by other names; as written, then in base form."""
         key = clean(label)
-        inflected = {
-            c for base in self._bases(key, typed=True) for c in self._lemmatised.get(base, ())
-        }
-        return sorted(inflected) or self._foreign.get(key, [])
+        if found := self._preferred.get(key) or self._other_names.get(key):
+            return found
+        bases = list(self._bases(key, typed=True))
+        for table in self._lemmatised:
+            if inflected := {concept for base in bases for concept in table.get(base, ())}:
+                return sorted(inflected)
+        return self._foreign.get(key, [])
 
     def base_form(self, label: str) -> str:
         """What the spellings and inflections of one keyword have in common."""
@@ -68,29 +68,31 @@ class LabelFinder:
 
     @cached_property
     def _preferred(self) -> Table:
-        return self._table(self._languages, lambda kind, label: [label] if kind == 0 else [])
+        return self._table(
+            self._languages, lambda kind, label: [label] if kind == PREFERRED else []
+        )
 
     @cached_property
     def _other_names(self) -> Table:
-        table = self._table(self._languages, lambda _, label: _with_and_without_qualifier(label))
+        table = self._table(self._languages, _other_names)
         for concept in range(len(self._vocabulary)):
             if notation := self._vocabulary.notation(concept):
                 table.setdefault(clean(notation), [concept])
         return table
 
     @cached_property
-    def _lemmatised(self) -> Table:
-        return self._table(
-            self._languages,
-            lambda _, label: (
-                base for form in _with_and_without_qualifier(label) for base in self._bases(form)
-            ),
-        )
+    def _lemmatised(self) -> tuple[Table, Table]:
+        tables: tuple[Table, Table] = {}, {}
+        for written, table in zip((self._preferred, self._other_names), tables, strict=True):
+            for label, concepts in written.items():
+                for base in self._bases(label):
+                    table[base] = table.get(base, []) + concepts
+        return tables
 
     @cached_property
     def _foreign(self) -> Table:
         others = [code for code in self._vocabulary.languages if code not in self._languages]
-        return self._table(others, lambda kind, label: [label] if kind == 0 else [])
+        return self._table(others, lambda kind, label: [label] if kind == PREFERRED else [])
 
     def _table(self, languages: Iterable[str], keys: Callable[[int, str], Iterable[str]]) -> Table:
         table: Table = {}
@@ -132,8 +134,6 @@ class LabelFinder:
 
     def _find_clues(self, concept: int) -> tuple[frozenset[int], set[frozenset[str]]]:
         """A concept's neighbours, and the words of their labels and of its own qualifier."""
-        from asiasana.vocabulary.labels import split_qualifier
-
         v, language = self._vocabulary, self._languages[0]
         near = {int(n) for links in (v.broader, v.narrower, v.related) for n in links[concept]}
         phrases = [split_qualifier(v.label(n, language))[0] for n in near]
@@ -143,7 +143,7 @@ class LabelFinder:
         return frozenset(near - {concept}), set(map(self._words, phrases))
 
 
-def _with_and_without_qualifier(label: str) -> list[str]:
-    from asiasana.vocabulary.labels import split_qualifier
-
-    return [label, split_qualifier(label)[0]] if label.endswith(")") else [label]
+def _other_names(kind: int, label: str) -> list[str]:
+    """A label that is not the preferred one, and any label without its qualifier."""
+    name = split_qualifier(label)[0]
+    return [label] * (kind != PREFERRED) + [name] * (name != label)

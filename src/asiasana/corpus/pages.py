@@ -32,7 +32,8 @@ def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
     """Drop what recurs in the margin at the same height, page numbers aside."""
 
     def key(line: Line) -> tuple[int, str] | None:
-        if _MARGIN < line.height < 1 - _MARGIN:
+        # A hyphen may come as a line of its own.
+        if _MARGIN < line.height < 1 - _MARGIN or not re.search(r"\w", line.text):
             return None
         return round(line.height * _ROWS), re.sub(r"[\W\d]", "", line.text)
 

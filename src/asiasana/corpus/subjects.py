@@ -71,6 +71,11 @@ class SubjectMapper:
                 getattr(self, outcome)[name] += 1
         return matches
 
+    def subject(self, concept: int) -> Subject:
+        return Subject(
+            self.vocabulary.uris[concept], self.vocabulary.label(concept, self.languages[0])
+        )
+
     @property
     def tallies(self) -> dict[str, int]:
         return {

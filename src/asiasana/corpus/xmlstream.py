@@ -51,6 +51,8 @@ class XmlStream:
         done: list[Any] = []
         for block in chain(self._read, self._blocks, [b""]):
             failure = self._feed(parser, block)
+            if failure and not block:
+                raise failure  # the parser has closed the unfinished elements by itself
             ended = [element for _, element in parser.read_events()]
             if not tags:
                 self.root = ended[-1] if ended else self.root

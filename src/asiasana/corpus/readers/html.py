@@ -41,6 +41,7 @@ def _content(root: Any) -> str:
     mains = root.xpath("//main[not(@hidden)] | //*[@role='main']")
     main = mains[0] if mains and _size(mains[0]) else root
     sizes = _sizes(main)
+    around_heading = set(main.xpath(".//h1/ancestor::*"))
 
     def is_furniture(element: Any, name: str) -> bool:
         size, in_links = sizes[element]
@@ -48,8 +49,10 @@ def _content(root: Any) -> str:
             return True
         if name == "header" and main is root:
             return next(element.iterancestors("article", "section"), None) is None
+        if element in around_heading:
+            return False
         if name in ("ul", "ol", "table", "div") and in_links > 0.8 * size:
-            return element.find(".//h1") is None
+            return True
         # A wrapper of the whole page may well be called "has-sidebar".
         names = f"{element.get('id', '')} {element.get('class', '')}"
         is_box = name in ("div", "ul", "section", "table", "td", "a", "p")

@@ -1,0 +1,78 @@
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+import click
+
+from asiasana.cli import options
+from asiasana.cli.annotate import SOME_FAILED
+from asiasana.cli.reading import options as reading_options
+
+log = logging.getLogger(__name__)
+
+
+@click.command("convert")
+@click.argument(
+    "inputs",
+    nargs=-1,
+    required=True,
+    metavar="INPUT...",
+    type=click.Path(path_type=Path, allow_dash=True, readable=False),
+)
+@options.vocabulary
+@click.option(
+    "--output",
+    "-o",
+    required=True,
+    type=click.Path(path_type=Path, allow_dash=True),
+    metavar="FILE",
+    help="Its ending picks the format. '-' prints JSON Lines.",
+)
+@options.language
+@options.analyzer
+@click.option("--base-uri", metavar="URI", help="In RDF, what goes before a document's id.")
+@click.option("--text/--no-text", default=True, help="In RDF, keep or leave out whole texts.")
+@click.option(
+    "--report",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="A .csv or .xlsx table of what became of each subject string.",
+)
+@options.as_json
+@options.jobs
+@reading_options
+def command(
+    inputs: tuple[Path, ...],
+    vocabulary: tuple[str, ...],
+    output: Path,
+    language: str | None,
+    as_json: bool,
+    reading: dict[str, Any],
+    **choices: Any,
+) -> None:
+    """Turn your files into a training corpus or RDF, mapping their subjects to concepts.
+
+    A corpus is .jsonl, .tsv, .csv or .xlsx, and RDF is .ttl, .nt, .rdf or .jsonld. A homonym
+    that the document does not settle is listed. A document that cannot be read is reported,
+    the rest are written, and the exit status is 3.
+
+    \b
+    Examples:
+      asiasana convert catalogue.mrc --vocabulary yso --output corpus.jsonl
+      asiasana convert books.xlsx --column subjects=Luokitus --vocabulary yso -o corpus.jsonl
+      asiasana convert a.xml --mapping a.toml --vocabulary yso -o a.ttl --report check.xlsx
+    """
+    from asiasana.conversion import convert
+
+    if as_json and str(output) == "-":
+        raise click.UsageError(
+            "--json and --output - would both print. Write the output to a file."
+        )
+    report = convert(inputs, output, vocabulary, language=language or "fi", **choices, **reading)
+    log.info("%s", report)
+    if as_json:
+        click.echo(json.dumps(report.as_json(), ensure_ascii=False))
+    if report.failures:
+        log.error("Documents or files left out, as reported above: %s.", f"{report.failures:,}")
+        raise SystemExit(SOME_FAILED)

@@ -1,0 +1,169 @@
+import gzip
+import io
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from asiasana import Document, Subject, read_corpus
+from asiasana.corpus import readers
+from asiasana.corpus.fields import parse_subjects
+from asiasana.corpus.folders import read_subjects
+from asiasana.errors import InputError, LimitError
+
+A, B = "http://x.example/a", "http://x.example/b"
+
+
+def test_a_folder_with_subject_files(write, tmp_path):
+    write("b.txt", "Rivi\r\n  toinen ")
+    write("b.tsv", f"<{A}>\tkoirat\n\n{B}\nkissat\n")
+    write("sub/a.txt", "Pää", "cp1252")
+    write("sub/a.key", "päät\r\n", "utf-16")
+    write("c.json", json.dumps({"text": "C", "subjects": [{"label": "x"}]}))
+    for bystander in (".hidden.txt", "~$lock.docx", "photo.jpg"):
+        write(bystander, "x")
+    assert list(read_corpus(tmp_path)) == [
+        Document(
+            "Rivi\r\n  toinen ",
+            "b.txt",
+            (Subject(A, "koirat"), Subject(B), Subject(None, "kissat")),
+        ),
+        Document("C", "c.json", (Subject(None, "x"),)),
+        Document("Pää", "sub/a.txt", (Subject(None, "päät"),)),
+    ]
+    assert [d.id for d in read_corpus(sorted(tmp_path.glob("b.*")))] == ["b.txt"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("top", ["", "\r\n", "TEXT\tSubjects\r\n", "Lista\r\ntext\tsubjects\r\n"])
+def test_short_text_tsv(write, encoding, top):
+    text = f'{top}"Sää" ja yö\t<{A}> <{B}>\r\n\r\nÖljy\t{A}\r\nEi aiheita\r\n'
+    assert list(read_corpus(write("a.tsv.gz", gzip.compress(text.encode(encoding))))) == [
+        Document('"Sää" ja yö', "a.tsv.gz:1", (Subject(A), Subject(B))),
+        Document("Öljy", "a.tsv.gz:2", (Subject(A),)),
+        Document("Ei aiheita", "a.tsv.gz:3"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.tsv", f"Koira;<{A}>\n", "line 1: .*no tab"),
+        ("a.tsv", f"Otsikkorivi\nKoira\t<{A}>\n", "line 1: .*no tab"),
+        ("a.tsv", f"7\tKoira\t<{A}>\n", "more than two columns"),
+        ("a.tsv", f"<{A}>\tkoirat\n", "vocabulary"),
+        ("a.jsonl", '{"text": "a"}\n{"text": "b', "line 2: this is not valid JSON"),
+        ("a.jsonl", '{"text": 7}', "must be a string"),
+        ("a.jsonl", '{"text": "a", "subjects": [{"url": "x"}]}', "'uri' or a 'label'"),
+        ("a.jsonl", "[" * 100_000, "nested too deeply"),
+        ("a.json", '{"text": "a"}\n{"text": "b"}', r"ends in \.jsonl"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_faults_are_named(write, name, content, message):
+    with pytest.raises(InputError, match=message):
+        list(read_corpus(write(name, content)))
+
+
+def test_jsonl_keeps_subjects_out_of_the_metadata(write):
+    entry = {
+        "document_id": 7,
+        "text": "Teksti \ud800",
+        "metadata": {"Title": "T", "keywords": "salaisuus", "authors": ["A", "B"]},
+        "subjects": [{"uri": A, "label": "koirat"}, B, "kissat"],
+    }
+    assert list(read_corpus(write("a.jsonl", json.dumps(entry)))) == [
+        Document(
+            "Teksti ?",
+            "7",
+            (Subject(A, "koirat"), Subject(B), Subject(None, "kissat")),
+            {"title": "T", "authors": "A; B"},
+        )
+    ]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_rest_go_on_after_a_fault(write, tmp_path, monkeypatch, jobs):
+    monkeypatch.setattr(readers, "MAX_CHARACTERS", 5)
+    write("a.jsonl", '{"text": "1"}\nnonsense\n{"text": "too long"}\n{"text": "2"}\n')
+    write("b.pdf", "no PDF")
+    write("c.html", "<p>3")
+    write("d.txt", "4")
+    write("e.md", "*5*")
+    errors = []
+    documents = list(read_corpus(tmp_path, on_error=errors.append, jobs=jobs))
+    assert [document.text for document in documents] == list("12345")
+    assert [(type(e), e.path.name) for e in errors] == [
+        (InputError, "a.jsonl"),
+        (LimitError, "a.jsonl"),
+        (InputError, "b.pdf"),
+    ]
+
+
+def test_ids_are_distinct(write):
+    line = '{"document_id": "x", "text": "a"}\n'
+    paths = [write("1/a.txt", "a"), write("2/a.txt", "a"), write("a.jsonl", line * 3)]
+    assert [d.id for d in read_corpus(paths)] == ["a.txt", "2/a.txt", "x", "x~2", "x~3"]
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("Pää\r\n".encode("cp1252"))))
+    assert list(read_corpus("-")) == [Document("Pää\r\n", "-")]
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"id\ttitle\n7\tA\n")))
+    assert [d.id for d in read_corpus("-", input_format="tsv")] == ["7"]
+
+
+def test_a_missing_path_fails_before_anything_is_read(write, tmp_path):
+    with pytest.raises(InputError, match="no such file"):
+        read_corpus(write("a.txt", "a"), tmp_path / "b.txt")
+
+
+@given(
+    st.lists(st.from_regex(r"https?://[a-z]{1,5}\.fi/[a-z0-9#]{1,5}", fullmatch=True), max_size=4),
+    st.sampled_from([" ", ";", "; ", ",", ", ", "|", "||", "\n"]),
+    st.sampled_from(["{}", "<{}>"]),
+)
+def test_uris_are_found_between_any_separators(uris, separator, form):
+    assert parse_subjects(separator.join(map(form.format, uris))) == tuple(map(Subject, uris))
+
+
+@pytest.mark.parametrize("ending", [".tsv", ".csv", ".jsonl", ".xml", ".html", ".md", ".mrc"])
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *'\t\n\r,;"<>&{}[]:ä0\x1d',
+                "text",
+                '"text"',
+                '"subjects"',
+                A,
+                "<record>",
+                "</record>",
+                "<title>",
+                "</title>",
+                "00026",
+            ]
+        )
+    ).map("".join)
+)
+def test_any_content_gives_documents_or_an_input_error(write, ending, content):
+    with suppress(InputError):
+        assert all(
+            isinstance(d.text, str) and d.id for d in read_corpus(write(f"a{ending}", content))
+        )
+
+
+def test_all_of_fao30(shared):
+    documents = list(read_corpus(shared / "fao30" / "documents"))
+    keys = sorted((shared / "fao30" / "indexers").glob("*/*.key"))
+    assert (len(documents), len(keys)) == (30, 180)
+    for document in documents:
+        assert document.text == (shared / "fao30/documents" / document.id).read_bytes().decode(
+            "cp1252"
+        )
+    for path in keys:
+        lines = {" ".join(line.split()) for line in path.read_text("cp1252").splitlines()}
+        assert {subject.label for subject in read_subjects(path)} == lines - {""}

@@ -1,0 +1,80 @@
+import pytest
+
+from asiasana import Document, Subject, Vocabulary
+from asiasana.corpus.subjects import SubjectMapper
+
+
+@pytest.fixture(scope="module")
+def arms(tmp_path_factory, own_cache):
+    path = tmp_path_factory.mktemp("arms") / "arms.ttl"
+    path.write_text("""@prefix : <urn:> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+    @prefix dct: <http://purl.org/dc/terms/> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
+    :arms a skos:Concept ; skos:prefLabel "aseet"@fi, "vapen"@sv ; skos:notation "39.1" .
+    :rifles a skos:Concept ; skos:prefLabel "kiväärit"@fi ; skos:altLabel "aseet"@fi, "pyssyt"@fi .
+    :heavy a skos:Concept ; skos:prefLabel "raskaat aseet"@fi .
+    :stones a skos:Concept ; skos:prefLabel "kivi"@fi .
+    :moons a skos:Concept ; skos:prefLabel "kuut"@fi .
+    :c a skos:Concept ; skos:prefLabel "C"@fi .
+    :army a skos:Concept ; skos:prefLabel "komppaniat"@fi .
+    :football a skos:Concept ; skos:prefLabel "jalkapallo"@fi .
+    :platoons a skos:Concept ; skos:prefLabel "joukkueet (armeija)"@fi ; skos:broader :army .
+    :teams a skos:Concept ; skos:prefLabel "joukkueet (urheilu)"@fi ; skos:related :football .
+    :old a skos:Concept ; owl:deprecated true ; dct:isReplacedBy :arms, :heavy .
+    """)
+    return Vocabulary.load(path)
+
+
+def mapped(vocabulary, *subjects, text="", mapper=None):
+    given = tuple(s if isinstance(s, Subject) else Subject(None, s) for s in subjects)
+    concepts = (mapper or SubjectMapper(vocabulary, ["fi"])).concepts(Document(text, "d", given))
+    return [vocabulary.uris[concept].removeprefix("urn:") for concept in concepts]
+
+
+@pytest.mark.parametrize(
+    ("subject", "concepts"),
+    [
+        ("ase", ["arms"]),
+        ("Aseet", ["arms"]),
+        ("aseet ", ["arms"]),
+        ("ASEIDEN.", ["arms"]),
+        ("vapen", ["arms"]),
+        ("39.1", ["arms"]),
+        ("pyssy", ["rifles"]),
+        ("kiva\u0308a\u0308rit", ["rifles"]),
+        ("raskas  ase", ["heavy"]),
+        ("joukkue (urheilu)", ["teams"]),
+        ("ase, kivääri", ["arms", "rifles"]),
+        ("Kivi, Aleksis", []),
+        ("kuusi", []),
+        ("C++", []),
+        (Subject("urn:rifles", "aseet"), ["rifles"]),
+        (Subject("urn:old"), ["arms", "heavy"]),
+        (Subject("urn:elsewhere", "kiväärit"), ["rifles"]),
+    ],
+)
+def test_spellings_of_a_subject(arms, subject, concepts):
+    assert mapped(arms, subject) == concepts
+
+
+@pytest.mark.parametrize(
+    ("text", "others", "concepts"),
+    [
+        ("Komppanian joukkueet marssivat.", [], ["platoons"]),
+        ("Urheilussa joukkueet kilpailevat.", [], ["teams"]),
+        ("", ["jalkapallo"], ["teams", "football"]),
+        ("Joukkueet kokoontuivat.", [], []),
+        ("Komppania pelasi jalkapalloa.", [], []),
+    ],
+)
+def test_a_homonym_is_settled_by_context_or_left_out(arms, text, others, concepts):
+    assert mapped(arms, "joukkue", *others, text=text) == concepts
+
+
+def test_tallies(arms, caplog):
+    mapper = SubjectMapper(arms, ["fi"])
+    for _ in range(2):
+        mapped(arms, "ase", "aseet", "joukkue", "xyz", Subject("urn:none"), mapper=mapper)
+        mapped(arms, Subject("urn:arms"), mapper=mapper)
+    assert mapper.tallies == {"matched": 6, "unknown": 2, "ambiguous": 2, "free": 2}
+    mapper.log()
+    assert "Left out 2 of 12 subjects: labels that are not in the vocabulary" in caplog.text
