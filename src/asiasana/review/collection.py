@@ -1,0 +1,200 @@
+"""One project's documents under review."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal, NamedTuple
+
+from asiasana.corpus.document import Document, Subject
+from asiasana.indexer import Indexer, batched
+from asiasana.review import decisions, entries
+from asiasana.review.database import Database, NotFoundError
+from asiasana.review.decisions import Decision, Review, agreed, reviews_of
+from asiasana.review.entries import SUGGESTIONS, Entry
+from asiasana.review.learning import Lesson
+
+Stage = Literal["open", "others", "done"]
+
+LESSONS = 20_000  # the newest finished documents are learned from
+LEARNER = "/learn"  # the reviewer of documents that came with their right subjects
+
+# For one reviewer: finished by nobody, by other people only, or by them.
+_STAGED = """
+    SELECT id, name, title, certainty, added_at, coalesce((
+        SELECT CASE max(reviewer = :reviewer) WHEN 1 THEN 'done' WHEN 0 THEN 'others' END
+        FROM reviews WHERE document = id AND finished_at IS NOT NULL), 'open') AS stage
+    FROM documents WHERE project = :project"""
+
+
+class Added(NamedTuple):
+    """The number of each given document, and how many were not there before."""
+
+    numbers: list[int]
+    new: int
+
+
+class Collection:
+    def __init__(self, database: Database, project: str) -> None:
+        self.database, self.project = database, project
+
+    def add(self, documents: Iterable[Document], indexer: Indexer) -> Added:
+        """Queue documents with their suggestions. One that is there already is left as it is."""
+        outcomes = []
+        for batch in batched(documents):
+            answers = indexer.suggest_batch(batch, limit=SUGGESTIONS, mentions=True)
+            with self.database.writing() as connection:
+                insert = partial(entries.insert, connection, self.project)
+                outcomes += list(map(insert, batch, answers))
+        return Added([number for number, _ in outcomes], sum(new for _, new in outcomes))
+
+    def teach(self, documents: Sequence[Document], indexer: Indexer) -> None:
+        """Keep documents as finished reviews that accepted their subjects; all or none."""
+        answers = indexer.suggest_batch(documents, limit=SUGGESTIONS, mentions=True)
+        with self.database.writing() as connection:
+            for document, suggestions in zip(documents, answers, strict=True):
+                bare = replace(document, subjects=())
+                number, _ = entries.insert(connection, self.project, bare, suggestions)
+                earlier = reviews_of(connection, number).get(LEARNER, Review(LEARNER)).decisions
+                step = [each._replace(verdict="clear") for each in earlier]
+                step += [Decision(uri, label or "") for uri, label in document.subjects]
+                decisions.record(connection, number, LEARNER, step)
+                decisions.finish(connection, number, LEARNER, True)
+            decisions.revise(connection, self.project)
+
+    def queue(
+        self,
+        reviewer: str,
+        stage: Stage = "open",
+        *,
+        uncertain_first: bool = False,
+        offset: int = 0,
+        limit: int = 100,
+    ) -> tuple[list[dict[str, Any]], dict[str, int]]:
+        """A page of the documents at a stage, and the number at each stage."""
+        values = {"project": self.project, "reviewer": reviewer, "stage": stage}
+        order = "certainty, id" if uncertain_first else "id"
+        with self.database.reading() as connection:
+            page = connection.execute(
+                f"{_STAGED} AND stage = :stage ORDER BY {order} LIMIT :limit OFFSET :offset",
+                values | {"limit": limit, "offset": offset},
+            ).fetchall()
+            counts = connection.execute(
+                f"SELECT stage, count(*) FROM ({_STAGED}) GROUP BY 1", values
+            )
+            return list(map(dict, page)), {"open": 0, "others": 0, "done": 0} | dict(counts)
+
+    def entry(self, number: int) -> Entry:
+        with self.database.reading() as connection:
+            self._check(connection, number)
+            return entries.load(connection, number)
+
+    def refreshed(self, entry: Entry, indexer: Indexer) -> Entry:
+        """With what the indexer suggests today, unless someone has begun on the document."""
+        if entry.reviews:
+            return entry
+        suggestions = indexer.suggest(entry.document, limit=SUGGESTIONS)
+        if [each[:4] for each in suggestions] == [each[:4] for each in entry.suggestions]:
+            return entry
+        with self.database.writing() as connection:
+            entries.resuggest(connection, entry.number, suggestions)
+        return self.entry(entry.number)
+
+    def remove(self, number: int) -> None:
+        """Erase a document and everyone's decisions on it."""
+        with self.database.writing() as connection:
+            self._check(connection, number)
+            connection.execute("DELETE FROM documents WHERE id = ?", [number])
+            decisions.revise(connection, self.project)
+
+    def decide(self, number: int, reviewer: str, step: Sequence[Decision]) -> Review:
+        return self._change(number, reviewer, decisions.record, step)
+
+    def undo(self, number: int, reviewer: str) -> Review:
+        """Take back this reviewer's latest step. The log keeps it, marked as undone."""
+        return self._change(number, reviewer, decisions.undo)
+
+    def finish(self, number: int, reviewer: str, finished: bool = True) -> Review:
+        return self._change(number, reviewer, decisions.finish, finished)
+
+    def finished(self, reviewer: str | None = None, newest: int | None = None) -> Iterator[Entry]:
+        """Documents that this person or anyone has finished, with only those reviews.
+
+        They come in the order of adding, or the `newest` that were finished, latest first.
+        """
+        order = "id" if newest is None else "max(finished_at) DESC, id"
+        with self.database.reading() as connection:
+            for [number] in connection.execute(
+                "SELECT id FROM documents JOIN reviews ON document = id "
+                "WHERE project = ? AND finished_at IS NOT NULL "
+                f"AND reviewer = coalesce(?, reviewer) GROUP BY id ORDER BY {order} LIMIT ?",
+                [self.project, reviewer, newest or -1],
+            ).fetchall():
+                entry = entries.load(connection, number)
+                counted = {
+                    name: review
+                    for name, review in entry.reviews.items()
+                    if review.finished_at and reviewer in (None, name)
+                }
+                yield entry._replace(reviews=counted)
+
+    def corpus(self, reviewer: str | None = None) -> Iterator[Document]:
+        """Finished documents with the accepted subjects, for training and evaluation."""
+        return (lesson.document for lesson in map(_lesson, self.finished(reviewer)))
+
+    def lessons(self) -> Iterator[Lesson]:
+        # A document finished without a decision was skipped, and says nothing of its subjects.
+        lessons = map(_lesson, self.finished(newest=LESSONS))
+        return (lesson for lesson in lessons if lesson.document.subjects or lesson.rejected)
+
+    def reviewers(self) -> dict[str, int]:
+        """How many documents each person has finished."""
+        with self.database.reading() as connection:
+            rows = connection.execute(
+                "SELECT reviewer, count(finished_at) FROM reviews JOIN documents ON document = id "
+                "WHERE project = ? AND finished_at IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1",
+                [self.project],
+            )
+            return dict(rows)
+
+    def log(self, reviewer: str | None = None) -> Iterator[tuple[str, ...]]:
+        """Every decision ever made: document, reviewer, time, verdict, URI, label, time undone."""
+        with self.database.reading() as connection:
+            rows = connection.execute(
+                "SELECT name, reviewer, made_at, verdict, uri, label, undone_at "
+                "FROM decisions JOIN documents ON document = documents.id "
+                "WHERE project = ? AND reviewer = coalesce(?, reviewer) ORDER BY decisions.id",
+                [self.project, reviewer],
+            )
+            yield from map(tuple, rows)
+
+    def revision(self) -> str | None:
+        """A token that changes whenever the lessons do."""
+        with self.database.reading() as connection:
+            asked = "SELECT max(revision) FROM revisions WHERE project = ?"
+            return connection.execute(asked, [self.project]).fetchone()[0]
+
+    def _change(self, number: int, reviewer: str, act: Callable[..., None], *how: Any) -> Review:
+        with self.database.writing() as connection:
+            self._check(connection, number)
+            before = reviews_of(connection, number).get(reviewer, Review(reviewer))
+            act(connection, number, reviewer, *how)
+            after = reviews_of(connection, number).get(reviewer, before)
+            if before.finished_at or after.finished_at:
+                decisions.revise(connection, self.project)
+        return after
+
+    def _check(self, connection: sqlite3.Connection, number: int) -> None:
+        asked = "SELECT 1 FROM documents WHERE id = ? AND project = ?"
+        if not connection.execute(asked, [number, self.project]).fetchone():
+            raise NotFoundError(
+                f"there is no document {number}", remedy="It may have been removed."
+            )
+
+
+def _lesson(entry: Entry) -> Lesson:
+    accepted, rejected = agreed(entry.reviews.values())
+    subjects = tuple(Subject(each.uri, each.label) for each in accepted)
+    uris = [each.uri for each in rejected if each.uri]
+    finished_at = min(review.finished_at or "" for review in entry.reviews.values())
+    return Lesson(replace(entry.document, subjects=subjects), uris, finished_at)

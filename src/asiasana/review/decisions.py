@@ -1,0 +1,104 @@
+"""What each person has decided about a document."""
+
+import secrets
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from asiasana.review.database import now
+from asiasana.vocabulary.labels import tidy
+
+Verdict = Literal["accept", "reject", "clear"]
+
+
+class Decision(NamedTuple):
+    """On a concept, or with no URI on a free keyword. "clear" takes a verdict back."""
+
+    uri: str | None
+    label: str
+    verdict: Verdict = "accept"
+
+    @property
+    def key(self) -> str:
+        return self.uri or f"keyword {self.label.casefold()}"
+
+
+@dataclass
+class Review:
+    """`decisions` are those in force, and `steps` is how many times one can undo."""
+
+    reviewer: str
+    finished_at: str | None = None
+    decisions: list[Decision] = field(default_factory=list)
+    steps: int = 0
+
+
+def agreed(reviews: Iterable[Review]) -> tuple[list[Decision], list[Decision]]:
+    """What more people accepted than rejected, and what more rejected than accepted."""
+    balance: Counter[str] = Counter()
+    subjects: dict[str, Decision] = {}
+    for review in reviews:
+        for decision in review.decisions:
+            balance[decision.key] += 1 if decision.verdict == "accept" else -1
+            subjects.setdefault(decision.key, decision)
+    return (
+        [each._replace(verdict="accept") for key, each in subjects.items() if balance[key] > 0],
+        [each._replace(verdict="reject") for key, each in subjects.items() if balance[key] < 0],
+    )
+
+
+def reviews_of(connection: sqlite3.Connection, document: int) -> dict[str, Review]:
+    reviews = {}
+    begun = "SELECT reviewer, finished_at FROM reviews WHERE document = ?"
+    for reviewer, finished_at in connection.execute(begun, [document]):
+        log = connection.execute(
+            "SELECT step, uri, label, verdict FROM decisions "
+            "WHERE document = ? AND reviewer = ? AND undone_at IS NULL ORDER BY id",
+            [document, reviewer],
+        ).fetchall()
+        latest = {each.key: each for each in (Decision(*row[1:]) for row in log)}
+        standing = [each for each in latest.values() if each.verdict != "clear"]
+        reviews[reviewer] = Review(reviewer, finished_at, standing, len({row[0] for row in log}))
+    return reviews
+
+
+def record(
+    connection: sqlite3.Connection, document: int, reviewer: str, decisions: Sequence[Decision]
+) -> None:
+    """Log one step, which is undone as a whole."""
+    review = document, reviewer
+    connection.execute("INSERT OR IGNORE INTO reviews VALUES (?, ?, NULL)", review)
+    [step] = connection.execute(
+        "SELECT coalesce(max(step), 0) + 1 FROM decisions WHERE document = ? AND reviewer = ?",
+        review,
+    ).fetchone()
+    connection.executemany(
+        "INSERT INTO decisions (document, reviewer, step, uri, label, verdict, made_at) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [(*review, step, uri, tidy(label), verdict, now()) for uri, label, verdict in decisions],
+    )
+
+
+def undo(connection: sqlite3.Connection, document: int, reviewer: str) -> None:
+    connection.execute(
+        """UPDATE decisions SET undone_at = :now
+           WHERE document = :document AND reviewer = :reviewer AND step = (
+               SELECT max(step) FROM decisions
+               WHERE document = :document AND reviewer = :reviewer AND undone_at IS NULL)""",
+        {"now": now(), "document": document, "reviewer": reviewer},
+    )
+
+
+def finish(connection: sqlite3.Connection, document: int, reviewer: str, finished: bool) -> None:
+    connection.execute(
+        "INSERT INTO reviews VALUES (?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET finished_at = excluded.finished_at",
+        [document, reviewer, now() if finished else None],
+    )
+
+
+def revise(connection: sqlite3.Connection, project: str) -> None:
+    """Note that there is something new to learn. A count could repeat after a restore."""
+    connection.execute("REPLACE INTO revisions VALUES (?, ?)", [project, secrets.token_hex(8)])

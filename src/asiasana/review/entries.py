@@ -1,0 +1,104 @@
+"""A document as the database keeps it, with the suggestions that its reviewers see."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+
+from xxhash import xxh3_128_hexdigest
+
+from asiasana.corpus.document import Document, Subject
+from asiasana.corpus.marc import MarcRecord
+from asiasana.corpus.suggestion import Mention, Suggestion
+from asiasana.review.database import now
+from asiasana.review.decisions import Review, reviews_of
+from asiasana.vocabulary.labels import tidy
+
+SUGGESTIONS = 30
+_MENTIONS = 500  # of one concept
+_TITLE = 150  # characters
+_SURE_OF = 3  # suggestions
+
+
+class Entry(NamedTuple):
+    number: int
+    title: str
+    document: Document
+    suggestions: list[Suggestion]
+    reviews: dict[str, Review]
+
+
+def insert(
+    connection: sqlite3.Connection,
+    project: str,
+    document: Document,
+    suggestions: Sequence[Suggestion],
+) -> tuple[int, bool]:
+    """The document's number, and whether it is new."""
+    content = json.dumps([document.id, document.metadata, document.text], sort_keys=True)
+    digest = xxh3_128_hexdigest(content.encode())
+    same = "SELECT id FROM documents WHERE project = ? AND digest = ?"
+    if known := connection.execute(same, [project, digest]).fetchone():
+        return known[0], False
+    name = _free_name(connection, project, document.id or f"text-{digest[:8]}")
+    opening = document.metadata.get("title") or document.text[: 10 * _TITLE].strip()
+    title = tidy(opening.partition("\n")[0])[:_TITLE]
+    [number] = connection.execute(
+        "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
+        [project, name, title, digest, _certainty(suggestions), now()],
+    ).fetchone()
+    columns = _packed(suggestions), document.metadata, document.subjects, document.marc
+    connection.execute(
+        "INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?)",
+        [number, *map(json.dumps, columns), document.text],
+    )
+    return number, True
+
+
+def load(connection: sqlite3.Connection, number: int) -> Entry:
+    row = connection.execute(
+        "SELECT * FROM documents JOIN contents ON document = id WHERE id = ?", [number]
+    ).fetchone()
+    text, marc = row["text"], json.loads(row["marc"])
+    document = Document(
+        text,
+        row["name"],
+        tuple(Subject(*subject) for subject in json.loads(row["subjects"])),
+        json.loads(row["metadata"]),
+        marc and MarcRecord(marc[0], [(tag, content) for tag, content in marc[1]]),
+    )
+    suggestions = [
+        Suggestion(uri, label, notation, score, tuple(Mention(a, b, text[a:b]) for a, b in spans))
+        for uri, label, notation, score, spans in json.loads(row["suggestions"])
+    ]
+    return Entry(number, row["title"], document, suggestions, reviews_of(connection, number))
+
+
+def resuggest(
+    connection: sqlite3.Connection, number: int, suggestions: Sequence[Suggestion]
+) -> None:
+    """Replace the suggestions, unless someone has begun: all reviewers must see the same ones."""
+    if not reviews_of(connection, number):
+        packed = json.dumps(_packed(suggestions))
+        connection.execute(
+            "UPDATE contents SET suggestions = ? WHERE document = ?", [packed, number]
+        )
+        connection.execute(
+            "UPDATE documents SET certainty = ? WHERE id = ?", [_certainty(suggestions), number]
+        )
+
+
+def _packed(suggestions: Sequence[Suggestion]) -> list[tuple[object, ...]]:
+    return [(*s[:4], [mention[:2] for mention in s.mentions[:_MENTIONS]]) for s in suggestions]
+
+
+def _certainty(suggestions: Sequence[Suggestion]) -> float:
+    return round(sum(each.score for each in suggestions[:_SURE_OF]) / _SURE_OF, 4)
+
+
+def _free_name(connection: sqlite3.Connection, project: str, wanted: str) -> str:
+    """Exports tell documents apart by name, so another text under a taken name gets ~2."""
+    names = (f"{wanted}~{number}" if number > 1 else wanted for number in count(1))
+    taken = "SELECT 1 FROM documents WHERE project = ? AND name = ?"
+    return next(n for n in names if not connection.execute(taken, [project, n]).fetchone())

@@ -1,0 +1,55 @@
+"""What comes of the reviews: files, and how well the reviewers agree."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Response
+from fastapi import Path as InPath
+
+from asiasana.review.exports import Content, consistency, export
+from asiasana.server.routes.review import TOKEN, Name
+from asiasana.server.schemas import Language
+from asiasana.server.service import TheProject, TheService
+
+_BYTES = "application/octet-stream"
+
+router = APIRouter(prefix="/review/{project_id}", tags=["Review"], dependencies=[TOKEN])
+
+
+@router.get(
+    "/export/{content}.{ending}",
+    response_class=Response,
+    responses={200: {"content": {_BYTES: {}}}},
+)
+def download(
+    service: TheService,
+    project: TheProject,
+    content: Content,
+    ending: Annotated[str, InPath(pattern="^[a-z]{1,10}$", examples=["jsonl"])],
+    reviewer: Name | None = None,
+    language: Language = None,
+) -> Response:
+    """The accepted subjects, a training corpus or the log, of one reviewer or of all."""
+    service.hand_over()
+    name, language = f"{content}.{ending}", project.label_language(language)
+    with TemporaryDirectory(prefix="asiasana-") as folder:
+        path = Path(folder, name)
+        export(
+            project.collection, project.stored, path, content, reviewer=reviewer, language=language
+        )
+        disposition = {"content-disposition": f'attachment; filename="{name}"'}
+        return Response(path.read_bytes(), headers=disposition, media_type=_BYTES)
+
+
+@router.get("/reviewers")
+def reviewers(project: TheProject) -> dict[str, int]:
+    """How many documents each person has finished."""
+    return project.collection.reviewers()
+
+
+@router.get("/consistency")
+def agreement(service: TheService, project: TheProject) -> list[dict[str, Any]]:
+    """Rolling's consistency of every two reviewers who have finished the same documents."""
+    service.hand_over()
+    return consistency(project.collection, project.stored)

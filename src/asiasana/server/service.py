@@ -1,0 +1,117 @@
+"""What the endpoints share, and the background work that keeps it current."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Annotated
+
+from fastapi import Depends, FastAPI, Path, Request
+
+from asiasana.errors import AsiasanaError
+from asiasana.review.database import Database, NotFoundError
+from asiasana.server.batching import Batcher
+from asiasana.server.intake import HUGE, SMALL, HandOver
+from asiasana.server.links import Raters
+from asiasana.server.projects import Project
+from asiasana.server.settings import Settings
+from asiasana.server.workers import Workers
+
+_PAUSE = 0.5  # seconds between looks at the model folders and the database
+
+log = logging.getLogger(__name__)
+
+
+class Service:
+    """`workers` is None in a worker, which opens a model when it is first asked for."""
+
+    def __init__(self, settings: Settings, workers: Workers | None) -> None:
+        self.settings, self.workers = settings, workers
+        self.database, self.batcher = Database(settings.database), Batcher()
+        self.raters = Raters(settings.blind_tests)
+        self._projects: dict[str, Project] = {}
+        self._lessons: dict[str, tuple[object, asyncio.Task[None]]] = {}
+        if workers:
+            with self.database.reading():  # a bad database or model stops the start
+                self.projects()
+
+    def project(self, name: str) -> Project:
+        if name not in self._projects:
+            if name not in self.settings.models:
+                raise NotFoundError(f"Project '{name}' not found")
+            folder = self.settings.models[name]
+            self._projects[name] = Project(name, folder, self.database, self.settings.learning)
+        elif not self.workers:
+            self._projects[name].refresh()
+        return self._projects[name]
+
+    def projects(self) -> list[Project]:
+        return list(map(self.project, self.settings.models))
+
+    def hand_over(self, size: int = HUGE) -> None:
+        """Leave the request to a worker if it is as slow as indexing a long text of this size."""
+        if self.workers and size > SMALL:
+            raise HandOver(size)
+
+    async def catch_up(self, seconds: float) -> None:
+        """Wait this long at most for suggestions to heed all that has been stored."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                for project in self.projects():
+                    while lesson := await self._teach(project):
+                        await asyncio.shield(lesson)
+
+    @asynccontextmanager
+    async def running(self, _: FastAPI) -> AsyncIterator[None]:
+        watching = asyncio.create_task(self._watch())
+        try:
+            yield
+        finally:
+            for task in (watching, *(task for _, task in self._lessons.values())):
+                task.cancel()
+            if self.workers:
+                self.workers.stop()
+
+    async def _watch(self) -> None:
+        while True:
+            for project in self.projects():
+                try:
+                    await asyncio.to_thread(project.refresh)
+                except Exception:  # a model that fails in a new way must not end the watch
+                    log.exception("Still serving the old model of %s.", project.id)
+                await self._teach(project)
+            await asyncio.sleep(_PAUSE)
+
+    async def _teach(self, project: Project) -> asyncio.Task[None] | None:
+        """The learning under way, begun now if there is anything new to learn."""
+        state = None
+        with suppress(AsiasanaError):  # the requests that need the database will say why
+            state = await asyncio.to_thread(project.lesson_state)
+        tried, task = self._lessons.get(project.id, (None, None))
+        if task and not task.done():
+            return task
+        if state in (None, tried, project.made_from):
+            return None
+        self._lessons[project.id] = state, asyncio.create_task(self._learn(project))
+        return self._lessons[project.id][1]
+
+    async def _learn(self, project: Project) -> None:
+        assert self.workers
+        try:
+            await self.workers.learn(project.id)
+            await asyncio.to_thread(project.refresh)
+        except Exception as error:
+            cause = error if isinstance(error, AsiasanaError | OSError) else type(error).__name__
+            log.warning("Could not learn from the reviews of %s: %s", project.id, cause)
+
+
+async def _service(request: Request) -> Service:
+    return request.app.state.service
+
+
+async def _project(request: Request, project_id: Annotated[str, Path()]) -> Project:
+    return request.app.state.service.project(project_id)
+
+
+TheService = Annotated[Service, Depends(_service)]
+TheProject = Annotated[Project, Depends(_project)]
