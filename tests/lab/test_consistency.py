@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from asiasana import AsiasanaError, Document, Subject, consistency
+from asiasana import AsiasanaError, Document, Indexer, Subject, consistency, evaluate
 
 
 def labelled(**documents):
@@ -74,6 +74,23 @@ def test_key_files_a_corpus_and_a_tool_meet(run, tmp_path, vocabulary):
         ("texts", 1),
         ("tool", pytest.approx(2 / 3)),
     ]
+
+
+def test_records_with_no_ids_are_matched_by_their_texts(tmp_path):
+    (tmp_path / "a.tsv").write_text(
+        "First\t<http://v/1>\nSecond\t<http://v/2>\nOwn\t<http://v/3>\n"
+    )
+    (tmp_path / "b.tsv").write_text(
+        "Other\t<http://v/4>\nFirst\t<http://v/1>\nSecond\t<http://v/2>\n"
+    )
+    result = consistency([tmp_path / "a.tsv", tmp_path / "b.tsv"])
+    assert (result.rolling, len(result.per_document())) == (1, 2)
+
+
+def test_a_model_joins_as_it_would_be_evaluated(documents, example_vocabulary):
+    model = Indexer.train(documents[:20], example_vocabulary, method="kea++", jobs=1)
+    result = consistency([documents], models=[model], limit=5)
+    assert result.rolling == pytest.approx(evaluate(model, documents, jobs=1).metrics["f1@5"])
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from asiasana.errors import InputError
 from asiasana.evaluation.indexings import (
     Indexing,
     Source,
+    aligned,
     distinct_names,
     model_names,
     read_indexing,
@@ -48,7 +49,7 @@ def consistency(
     """
     given = indexers.items() if isinstance(indexers, Mapping) else distinct_names(indexers)
     cut = limit, threshold
-    indexings = [read_indexing(name, source, cut, **reading) for name, source in given]
+    indexings = aligned(read_indexing(name, source, cut, **reading) for name, source in given)
     machines = list(models.items()) if isinstance(models, Mapping) else model_names(models)
     if len(indexings) + len(machines) < 2 or not indexings:
         raise InputError("consistency needs two indexers", remedy="Name another corpus or folder.")

@@ -64,6 +64,22 @@ def read_indexing(name: str, source: Source, cut: Cut, **reading: Any) -> Indexi
     return Indexing(name, True, indexed)
 
 
+def aligned(indexings: Iterable[Indexing]) -> list[Indexing]:
+    """Know a document with no id by its text, for two files may list them in different orders."""
+    keys: dict[str, str] = {}
+    taken: set[str] = set()
+    result = []
+    for indexing in indexings:
+        documents = {}
+        for key, document in indexing.documents.items():
+            if key.startswith("#") and (text := " ".join(document.text.split())):
+                key = keys.setdefault(text, f"{key} of {indexing.name}" if key in taken else key)
+                taken.add(key)
+            documents[key] = document
+        result.append(indexing._replace(documents=documents))
+    return result
+
+
 def texts_for(indexings: Sequence[Indexing], documents: Iterable[Document]) -> dict[str, Document]:
     """What a model is to index: the texts of the documents that the others have indexed."""
     known = {k: d for indexing in indexings for k, d in indexing.documents.items() if d.text}

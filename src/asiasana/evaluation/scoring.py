@@ -36,8 +36,9 @@ def evaluate(
     The cut is the indexer's own unless `limit` or `threshold` is given.
     """
     from asiasana.annotation import suggest_all
+    from asiasana.indexer import checked_cut
 
-    cut = indexer.cut if limit is None and threshold is None else (limit, threshold)
+    cut = checked_cut(limit, threshold, indexer.cut)
     terms = Terms(indexer.vocabulary, indexer.languages)
     golds: deque[list[int]] = deque()
 

@@ -40,6 +40,8 @@ def analyse(
         )
     if silent := [rater for rater in test.raters if rater not in given]:
         log.warning("No ratings from %s.", ", ".join(silent))
+    if unlisted := [rater for rater in given if rater not in test.raters]:
+        log.warning("Counted as further raters: %s.", ", ".join(unlisted))
     return BlindAnalysis(test, list(given), ratings)
 
 
