@@ -7,10 +7,11 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from asiasana.ranking.forest import LEAF, Forest, Tree
+from asiasana.ranking.sampling import sampling_odds
 
-_TREES = 40
-_SMALLEST_LEAF = 5
-_LARGEST_BAG = 100_000
+_TREES = 32
+_SMALLEST_LEAF = 6
+_LARGEST_BAG = 60_000
 _SMOOTHING = 5  # rows' worth of the parent's estimate in each node's own
 
 
@@ -25,30 +26,34 @@ def bag_trees(
 ) -> Forest:
     table = np.ascontiguousarray(rows.T)
 
+    odds = sampling_odds(rows, right, seed)
+    odds *= min(1, _LARGEST_BAG / odds.sum())
+
     def grow(number: int) -> Tree:
         random = np.random.default_rng([seed, number])
-        drawn = random.integers(len(table), size=min(len(table), _LARGEST_BAG))
-        bag, times = np.unique(drawn, return_counts=True)
+        times = random.poisson(odds)
+        times[number % len(times)] += not times.any()
+        bag = times.nonzero()[0]
         grower = DecisionTreeClassifier(
             criterion="entropy",
             min_samples_leaf=_SMALLEST_LEAF,
-            max_features=0.25,
+            max_features=0.2,
             random_state=int(random.integers(1 << 31)),
         )
-        grown = grower.fit(table[bag], right[bag], times).tree_
-        hits = grown.value[:, 0, -1] * grower.classes_[-1]
+        grown = grower.fit(table[bag], right[bag], times[bag] / odds[bag]).tree_
+        chance = grown.value[:, 0, -1] * grower.classes_[-1]
         tree = Tree(
             np.maximum(grown.feature, LEAF),
             grown.threshold,
             grown.children_left,
             grown.children_right,
-            hits.copy(),
+            chance.copy(),
         )
-        size = grown.weighted_n_node_samples
+        size = grown.n_node_samples
         for node in (tree.feature != LEAF).nonzero()[0]:
             for child in tree.left[node], tree.right[node]:
                 own = size[child] / (size[child] + _SMOOTHING)
-                tree.value[child] = own * hits[child] + (1 - own) * tree.value[node]
+                tree.value[child] = own * chance[child] + (1 - own) * tree.value[node]
         if pruning:
             unseen = np.delete(np.arange(len(table)), bag)
             tree = prune(tree, grown.apply(table[unseen]), right[unseen])

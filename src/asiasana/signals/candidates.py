@@ -9,10 +9,14 @@ from asiasana.signals.features import Features
 from asiasana.signals.knowledge import Knowledge
 from asiasana.signals.matching import Match
 from asiasana.signals.observing import Observed
-from asiasana.signals.pairs import concepts_of, distinct, documents_of, ranks
+from asiasana.signals.pairs import concepts_of, distinct, documents_of, keys_of, ranks
 from asiasana.vocabulary import Vocabulary
 
 BACKGROUND = "background_"
+CONTEXT = (
+    *("estimate", "estimate_rank", "estimate_ratio", "estimate_total"),
+    *("rivals", "broader", "narrower", "related"),
+)
 
 
 class Signals(NamedTuple):
@@ -47,14 +51,19 @@ class Signals(NamedTuple):
         documents = documents_of(candidates.keys)
         rank, best = ranks(documents, chances)
         around = ontology.support(candidates.keys, chances[None], self.vocabulary)
-        rows = {
-            "estimate": chances,
-            "estimate_rank": 1 / (rank + 1),
-            "estimate_ratio": chances / best,
-            "estimate_total": np.bincount(documents, chances)[documents],
-            **dict(zip(("broader", "narrower", "related"), np.concatenate(around), strict=True)),
-        }
-        return Features.of(candidates.keys, rows)
+        # Homonyms, and other concepts that were read into the same word, share its chances.
+        first_word = candidates.row("first_word").astype(np.int64)
+        words = keys_of(documents, first_word)
+        word = np.sort(words).searchsorted(words)
+        rows = (
+            chances,
+            1 / (rank + 1),
+            chances / best,
+            np.bincount(documents, chances)[documents],
+            (np.bincount(word, chances)[word] / chances - 1) * (first_word > 0),
+            *np.concatenate(around),
+        )
+        return Features.of(candidates.keys, dict(zip(CONTEXT, rows, strict=True)))
 
     def _salience(self, mentions: Features, usage: Features, lengths: np.ndarray) -> Features:
         keys, strength = mentions.keys, mentions.row("strength")

@@ -6,21 +6,21 @@ from asiasana.signals.features import Features
 from asiasana.signals.matching import Match, Matches
 from asiasana.signals.pairs import documents_of, opens_run, ranks
 from asiasana.text.analysis import Analysed
-from asiasana.text.lexicon import CAPITALISED, CLASS_MASK, CLASS_SHIFT, GENITIVE, PLURAL, STOP_WORD
+from asiasana.text.lexicon import CAPITALISED, CLASS_MASK, CLASS_SHIFT, GENITIVE, PLURAL
 from asiasana.text.reading import WordClass
 from asiasana.text.words import SPACE, STOP
 
 # What one mention of each kind counts for.
 _WEIGHTS = np.array([1, 1, 0.5, 0.8, 0.3, 0.4, 0.5, 0.2, 0.2, 0.2, 0.3], np.float32)
 _NESTED_WEIGHT = 0.5
-_HOW = tuple(how.name.lower() for how in Match)
+_NEAR = 4  # words
+_OPENING = 60  # words, over which the weight of an early mention falls to a third
 
 
 def describe_mentions(text: Analysed, matches: Matches) -> Features:
     """Features that need no training."""
     firsts, lasts, how, pattern = matches.firsts, matches.lasts, matches.how, matches.patterns
-    opens = opens_run(matches.keys)
-    runs, candidate = opens.nonzero()[0], opens.cumsum() - 1
+    runs = opens_run(matches.keys).nonzero()[0]
     keys = matches.keys[runs]
     documents = documents_of(keys)
     nested, senses = _rivals(matches, len(text.texts))
@@ -29,23 +29,38 @@ def describe_mentions(text: Analysed, matches: Matches) -> Features:
     word_class = flags >> CLASS_SHIFT & CLASS_MASK
     inner = gaps[firsts] < STOP
     # A label between punctuation marks is a heading, an item of a list or a quoted term.
-    closed = gaps.take(lasts + 1, mode="clip") > SPACE
-    closed |= lasts + 1 == len(gaps)
-    place = firsts - text.first_words[text.texts[firsts]]
+    owners = documents_of(matches.keys)
+    opening, closing = text.first_words[owners], text.first_words[1:][owners]
+    closed = (gaps.take(lasts + 1, mode="clip") > SPACE) | (lasts + 1 == closing)
+    place = firsts - opening
+    opened = (gaps[firsts] > SPACE) | (place == 0)
+    verbatim = how == Match.VERBATIM
+    totals = {
+        "strength": weight,
+        "count": np.ones(len(how)),
+        "verbatim": verbatim,
+        "inflected": how == Match.INFLECTED,
+        "in_compound": (how == Match.COMPOUND_HEAD) | (how == Match.COMPOUND_MODIFIER),
+        "scattered": how == Match.SCATTERED,
+        "listed": verbatim & opened & closed,
+        "early": weight * np.exp(place / -_OPENING),
+    }
     shares = {
         "preferred": pattern.kind == 0,
         "nested": nested,
         "capitalised": ((text.flags[firsts] & CAPITALISED) > 0) & inner & (place > 0),
         "verb": word_class == WordClass.VERB,
         "adjective": word_class == WordClass.ADJECTIVE,
-        "stop_word": (flags & STOP_WORD) > 0,
         "plural": (flags & PLURAL) > 0,
         "genitive": (flags & GENITIVE) > 0,
         "phrase_end": closed,
-        "phrase_start": (gaps[firsts] > SPACE) | (place == 0),
+        "phrase_start": opened,
         "senses": senses,
     }
-    sums = np.add.reduceat(np.array([weight, *shares.values()], np.float32), runs, axis=1)
+    sums = np.add.reduceat(np.array([*totals.values(), *shares.values()], np.float32), runs, 1)
+    verbatim_before = np.bincount(lasts[verbatim] + 1, minlength=len(gaps) + 1).clip(0, 1).cumsum()
+    around = verbatim_before[np.minimum(lasts + _NEAR + 1, closing)]
+    around -= verbatim_before[np.maximum(firsts - _NEAR, opening)]
     written = text.words.ends[lasts] - text.words.starts[firsts]
     peaks = {
         "match": len(Match) - how,
@@ -54,23 +69,20 @@ def describe_mentions(text: Analysed, matches: Matches) -> Features:
         "letters": pattern.letters,
         "coverage": pattern.letters / written,
         "name": pattern.is_name,
-        "plural_label": pattern.plural,
+        "among_labels": around * verbatim,
         "qualifier": matches.qualified,
-        "label_rarity": 1 / matches.commonness,
+        "label_rarity": 1 / matches.uses,
+        "word_rarity": 90 - pattern.commonness,
         "last": place,
     }
     highest = np.maximum.reduceat(np.array(list(peaks.values()), np.float32), runs, axis=1)
-    by_how = np.bincount(how * len(runs) + candidate, minlength=len(Match) * len(runs))
-    by_how = by_how.reshape(len(Match), len(runs))
-    count, strength, size = by_how.sum(axis=0), sums[0], text.lengths[documents]
+    strength, count, size = sums[0], sums[1], text.lengths[documents]
     first, last = place[runs] / size, highest[-1] / size
     _, best = ranks(documents, strength)
     rows = {
         **dict(zip(peaks, highest, strict=True)),
-        **dict(zip(shares, sums[1:] / count, strict=True)),
-        **dict(zip(_HOW, by_how, strict=True)),
-        "count": count,
-        "strength": strength,
+        **dict(zip(shares, sums[len(totals) :] / count, strict=True)),
+        **dict(zip(totals, sums, strict=False)),
         "strength_ratio": strength / best,
         "tf": strength / size,
         "first_word": place[runs] + 1,

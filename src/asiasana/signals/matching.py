@@ -9,7 +9,7 @@ from asiasana.signals.pairs import expand, find, keys_of, opens_run
 from asiasana.signals.patterns import Form, Pattern
 from asiasana.storage import Arrays
 from asiasana.text.analysis import Analysed
-from asiasana.text.lexicon import COMMON, Kind
+from asiasana.text.lexicon import COMMON, STOP_WORD, Kind
 
 
 class Match(IntEnum):
@@ -51,13 +51,13 @@ class Matches(NamedTuple):
     lasts: np.ndarray
     how: np.ndarray
     patterns: Pattern  # of columns
-    commonness: np.ndarray  # how many patterns use the label's rarest term
+    uses: np.ndarray  # how many patterns use the label's rarest term
     qualified: np.ndarray  # 1 if the label's qualifier is in the text, -1 if not, 0 if it has none
 
 
 def find_matches(text: Analysed, index: Arrays) -> Matches:
     terms, words, kinds = _label_terms(text, index["terms"])
-    hits, numbers = expand(index["anchored"], terms)
+    hits, numbers = _anchored(text.words.sentences[words], terms, index)
     firsts, lasts, loosest, found = _complete(text, index, (terms, words, kinds), hits, numbers)
     hits, numbers = hits[found], numbers[found]
     pattern = Pattern(*index["patterns"][numbers].T)
@@ -76,12 +76,13 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
     written = pattern.form == Form.WRITTEN
     sure = how <= Match.INFLECTED
     how[foreign] = Match.FOREIGN
-    common = text.flags[firsts] & text.flags[lasts] & COMMON
+    flags = text.flags[firsts] & text.flags[lasts]
     kept = (
         (gap <= _WIDEST_GAP)
         & (sure | ~(written | foreign))
         & ((pattern.form != Form.ROOT) | (loosest <= Kind.READING) | (loosest == Kind.ROOT))
-        & ((pattern.is_name == 0) | (common == 0))
+        & ((pattern.is_name == 0) | (flags & COMMON == 0))
+        & (sure | (flags & STOP_WORD == 0))
     ).nonzero()[0]
 
     # Several patterns of a concept may fit one place; the surest speaks for them.
@@ -94,8 +95,8 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
     qualified = np.where(pattern.qualifier < 0, 0, -1)
     present = keys_of(terms, text.texts[words])
     qualified[find(present, keys_of(pattern.qualifier, documents[kept]))[0]] = 1
-    commonness = index["uses"][terms[hits[kept]]]
-    return Matches(keys, firsts[kept], lasts[kept], how[kept], pattern, commonness, qualified)
+    uses = index["uses"][terms[hits[kept]]]
+    return Matches(keys, firsts[kept], lasts[kept], how[kept], pattern, uses, qualified)
 
 
 def _label_terms(text: Analysed, known: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -105,6 +106,19 @@ def _label_terms(text: Analysed, known: np.ndarray) -> tuple[np.ndarray, np.ndar
     which, terms = find(known, text.terms[entries])
     entries = entries[which]
     return terms, text.term_words[entries], text.kinds[entries]
+
+
+def _anchored(
+    sentences: np.ndarray, terms: np.ndarray, index: Arrays
+) -> tuple[np.ndarray, np.ndarray]:
+    """The patterns filed under these terms, less most whose second term is not in the sentence."""
+    hits, numbers = expand(index["anchored"], terms)
+    slots = (1 << (32 * len(terms)).bit_length()) - 1
+    present = np.zeros(slots + 1, np.bool_)
+    scattered = sentences * 1_000_003
+    present[scattered + terms & slots] = True
+    likely = present[scattered[hits] + index["seconds"][numbers] & slots].nonzero()[0]
+    return hits[likely], numbers[likely]
 
 
 def _complete(

@@ -1,13 +1,19 @@
 """The vocabulary's structure as evidence: a concept's place, and its neighbours in the text."""
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from asiasana.signals.features import Features
 from asiasana.signals.pairs import concepts_of, documents_of, expand, find, keys_of
+from asiasana.signals.sparse import matrix
 from asiasana.vocabulary import Vocabulary
 from asiasana.vocabulary.links import Links
 
 HIERARCHY = ("depth", "height", "specificity")
+
+
+def link_matrix(links: Links) -> csr_matrix:
+    return matrix(np.ones(len(links.indices), np.float32), links.indices, links.indptr, len(links))
 
 
 def place(keys: np.ndarray, vocabulary: Vocabulary) -> Features:

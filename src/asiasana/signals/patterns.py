@@ -11,6 +11,7 @@ import numpy as np
 
 from asiasana.progress import progress
 from asiasana.storage import Arrays
+from asiasana.text.frequency import commonness_in
 from asiasana.text.lexicon import SHORTEST_PART, Lexicon, surface_term, term
 from asiasana.text.morphology import morphology_for
 from asiasana.text.reading import Reading, WordClass
@@ -37,7 +38,7 @@ class Pattern(NamedTuple):
     words: int
     letters: int
     is_name: bool
-    plural: bool
+    commonness: int  # in the language at large, of its rarest word
     qualifier: int  # a term, or 0
 
 
@@ -76,6 +77,7 @@ def compile_patterns(vocabulary: Vocabulary, lexicons: Sequence[Lexicon]) -> Arr
         "uses": np.array([uses[value] for value in terms.tolist()], np.int32),
         "anchored": anchors[order].searchsorted(np.arange(len(terms) + 1)).astype(np.int32),
         "patterns": table[order].astype(np.int32),
+        "seconds": terms.searchsorted([bags[at][:2][-1] for at in order]).astype(np.int32),
         "other_bounds": np.cumsum([0, *map(len, others)]).astype(np.int32),
         "others": terms.searchsorted(np.fromiter(chain(*others), np.int64)).astype(np.int32),
     }
@@ -91,7 +93,7 @@ def _patterns(
     # Where every label has a capital, a capital does not mark a name.
     marks_names = sum(text[:1].islower() for text, _ in split) > len(split) / 4
     reader = _LabelReader(lexicon, worded) if lexicon is not None else None
-    written = cache(surface_term)
+    written, common = cache(surface_term), commonness_in(language)
     rows = zip(labels.concepts.tolist(), labels.kinds.tolist(), split, worded, strict=True)
     for label, (concept, kind, (_, qualifier), words) in enumerate(
         progress(rows, "Reading labels", total=len(split), unit="label")
@@ -101,16 +103,19 @@ def _patterns(
             continue
         bags = {frozenset(map(written, words)): Form.WRITTEN}
         is_name = (marks_names and words[0][0].isupper()) or (letters < 5 and words[0].isupper())
-        plural, hint = False, 0
+        hint, commonness = 0, min(common[word.lower()] for word in words)
         if reader:
             bags |= reader.bags(words)
-            last = reader.readings(words[-1])[0]
-            is_name |= last.word_class == WordClass.PLACE
-            plural = last.plural
+            is_name |= reader.readings(words[-1])[0].word_class == WordClass.PLACE and (
+                words[-1][0].isupper()
+            )
+            commonness = min(
+                max(common[word.lower()], common[reader.readings(word)[0].lemma]) for word in words
+            )
             if qualifier and (hints := forms_of(qualifier)):
                 hint = term(reader.readings(hints[0])[0].lemma)
         for bag, form in bags.items():
-            about = (position, label, kind, len(words), letters, is_name, plural, hint)
+            about = (position, label, kind, len(words), letters, is_name, commonness, hint)
             yield tuple(sorted(bag)), Pattern(concept, form, *about)
 
 

@@ -53,9 +53,9 @@ def strongest_places(
 
 def strongest(table: csr_matrix, most: int) -> csr_matrix:
     """Each row's largest values alone."""
-    from scipy.sparse import identity
-
-    return top_product(table, identity(table.shape[1], np.float32, "csr"), most)
+    kept = strongest_places(rows_of(table), table.data, table.indptr, most)
+    bounds = kept.searchsorted(table.indptr)
+    return matrix(table.data[kept], table.indices[kept], bounds, table.shape[1])
 
 
 def unit_rows(table: csr_matrix) -> csr_matrix:

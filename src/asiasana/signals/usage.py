@@ -4,10 +4,10 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from asiasana.signals.features import Features
+from asiasana.signals.ontology import link_matrix
 from asiasana.signals.pairs import concepts_of
 from asiasana.storage import Arrays
 from asiasana.vocabulary import Vocabulary
-from asiasana.vocabulary.links import Links
 
 _NAMES = (
     "idf",
@@ -64,12 +64,8 @@ class Usage:
 
 def _around(counts: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
     """The counts of each concept's parents, children, siblings and related concepts."""
-
-    def follow(links: Links, values: np.ndarray) -> np.ndarray:
-        ones = np.ones(len(links.indices), np.float32)
-        return csr_matrix((ones, links.indices, links.indptr), (len(links), len(links))) @ values
-
-    own = counts.T
-    children = follow(vocabulary.narrower, own)
-    family = follow(vocabulary.broader, own + children) - own * vocabulary.broader.counts()[:, None]
-    return (children + family + follow(vocabulary.related, own)).T
+    own, links = counts.T, (vocabulary.broader, vocabulary.narrower, vocabulary.related)
+    up, down, across = map(link_matrix, links)
+    children = down @ own
+    family = up @ (own + children) - own * vocabulary.broader.counts()[:, None]
+    return (children + family + across @ own).T

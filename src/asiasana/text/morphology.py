@@ -9,6 +9,7 @@ import Stemmer
 from asiasana.errors import InputError, MissingExtraError
 from asiasana.text import voikko
 from asiasana.text.reading import Reading, WordClass
+from asiasana.text.stop_words import stop_words_of
 from asiasana.text.words import spelling
 
 ANALYZERS = ("voikko", "spacy", "snowball", "none")
@@ -23,7 +24,7 @@ class Morphology:
     def __init__(self, language: str, analyzer: str) -> None:
         self.language, self.analyzer = language, analyzer
         self._analyse = _ANALYSERS[analyzer](language)
-        self.stop_words = _stop_words(language)
+        self.stop_words = stop_words_of(language)
 
     def readings(self, form: str) -> tuple[Reading, ...]:
         """At least one, likeliest first. What is no word, such as a URL, has an empty lemma."""
@@ -71,12 +72,6 @@ def morphology_for(language: str, analyzer: str | None = None) -> Morphology:
 
 def _parts(reading: Reading) -> tuple[str, ...]:
     return reading.parts or (reading.lemma,)
-
-
-def _stop_words(language: str) -> frozenset[str]:
-    from stop_words import safe_get_stop_words
-
-    return frozenset(safe_get_stop_words({"no": "nb", "nn": "nb"}.get(language, language)))
 
 
 def _unchanged(language: str) -> Analyse:

@@ -57,8 +57,7 @@ class Examples:
             batch, size = [], 0
             for document in progress(documents, "Reading", unit="doc"):
                 gold.append(sorted(mapper.concepts(document)))
-                words = " ".join(document.text.lower().split()) or str(document.metadata)
-                hashes.append(xxh3_64_intdigest(words.encode(errors="replace")))
+                hashes.append(text_hash(document))
                 batch.append(Document(document.text, metadata=document.metadata))
                 size += len(document.text) + 50
                 if size > _BATCH_CHARACTERS:
@@ -105,6 +104,12 @@ class Examples:
             texts=self.texts[rows],
             described=self.described[rows],
         )
+
+
+def text_hash(document: Document) -> int:
+    """The same for texts that differ in letter case or spacing alone."""
+    words = " ".join(document.text.lower().split()) or str(document.metadata)
+    return xxh3_64_intdigest(words.encode(errors="replace"))
 
 
 def _observe(

@@ -11,7 +11,8 @@ from asiasana.errors import InputError
 from asiasana.model import Model
 from asiasana.parallel import worker_count
 from asiasana.ranking.ranker import Ranker
-from asiasana.signals.candidates import Signals
+from asiasana.signals.associative import SIGNALS
+from asiasana.signals.candidates import CONTEXT, Signals
 from asiasana.signals.features import Features
 from asiasana.signals.knowledge import Knowledge
 from asiasana.signals.pairs import documents_of, find, keys_of
@@ -46,8 +47,14 @@ def fit(
 
     with threadpool_limits(1):
         learn = learner(examples, settings)
-        candidates, rows = cross_fit(examples, learn, signals, settings.seed, jobs)
-        final = signals(learn(slice(None)))
+        candidates, rows, final = cross_fit(examples, learn, signals, settings.seed, jobs)
+        del learn
+    known = {*candidates.names, *(kind.name for kind in SIGNALS), *CONTEXT, "prior"}
+    if unknown := set(settings.without) - known:
+        raise InputError(
+            f"there is no signal or feature '{min(unknown)}'",
+            remedy=f"There are: {', '.join(sorted(known))}.",
+        )
     right = is_subject(candidates, examples.subjects[rows])
     if not right.any():
         raise InputError(

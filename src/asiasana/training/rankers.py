@@ -7,9 +7,25 @@ from asiasana.ranking.bayes import naive_bayes
 from asiasana.ranking.boosting import boost_trees
 from asiasana.ranking.forest import Forest
 from asiasana.ranking.ranker import Context, Ranker, estimate, shortlist
+from asiasana.signals.associative import SIGNALS
+from asiasana.signals.candidates import BACKGROUND
 from asiasana.signals.features import Features
 from asiasana.training.settings import Settings
 
+_SCREENING = {
+    *(
+        "match",
+        "strength_ratio",
+        "early",
+        "title",
+        "nested",
+        "coverage",
+        "label_rarity",
+        "word_rarity",
+        "verbatim",
+    ),
+    *("tfidf", "keyphraseness", "subject_share", "promise", "promise_rank", "support", "words"),
+}
 _PRIOR_SUBJECTS = 800  # the shipped ranker counts for as much as this many right candidates
 
 
@@ -37,13 +53,21 @@ def fit_ranker(
         forest = boost_trees(*_table(table, settings), right, seed=settings.seed, **shape)
         return Forest.mixed([(1 - trust, forest), (trust, known)]) if known else forest
 
-    screen = boost(candidates, right, prior and prior.screen, trees=40, leaves=16, rate=0.2)
+    screened = [at for at, name in enumerate(candidates.names) if _screens(name)]
+    names = tuple(candidates.names[at] for at in screened)
+    rough = Features(candidates.keys, names, candidates.values[screened])
+    screen = boost(rough, right, prior and prior.screen, trees=32, leaves=16, rate=0.2)
     kept, finalists = shortlist(candidates, estimate(screen, candidates), context)
-    trees = int(np.clip(2 * np.sqrt(hits), 50, 300))
+    trees = int(np.clip(1.6 * np.sqrt(hits), 50, 250))
     forest = boost(
-        finalists, right[kept], prior and prior.forest, trees=trees, leaves=16, rate=0.05
+        finalists, right[kept], prior and prior.forest, trees=trees, leaves=16, rate=0.06
     )
     return Ranker(forest, screen)
+
+
+def _screens(feature: str) -> bool:
+    own = feature.removeprefix(BACKGROUND)
+    return own in _SCREENING or own.partition("_")[0] in {kind.name for kind in SIGNALS}
 
 
 def _table(candidates: Features, settings: Settings) -> tuple[list[str], np.ndarray]:

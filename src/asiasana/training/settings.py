@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 
 from asiasana.errors import InputError
-from asiasana.signals.matching import Match
 from asiasana.signals.ontology import HIERARCHY
 
 _MAUI = (
     *("tf", "idf", "tfidf", "first", "last", "spread", "length", "keyphraseness", "degree"),
     *HIERARCHY,
-    *(how.name.lower() for how in Match),
+    *("verbatim", "inflected", "in_compound", "scattered", "listed", "among_labels", "early"),
     *("match", "count", "strength", "strength_ratio", "first_word", "title", "letters"),
     *("preferred", "nested", "senses", "qualifier", "name", "capitalised", "coverage"),
-    *("verb", "adjective", "stop_word", "plural", "genitive", "phrase_start", "phrase_end"),
-    *("loose_keyphraseness", "subject_share", "support", "promise", "promise_rank"),
+    *("verb", "adjective", "plural", "genitive", "phrase_start", "phrase_end"),
+    *("loose_keyphraseness", "subject_share", "support", "promise", "promise_rank", "word_rarity"),
 )
 # The features that each method's ranker sees; `auto` sees all.
 METHODS: dict[str, tuple[str, ...] | None] = {

@@ -6,6 +6,7 @@ from asiasana import __version__
 from asiasana.model import Model
 from asiasana.ranking.ranker import Calibration, Ranker
 from asiasana.signals.associative import Associations
+from asiasana.signals.associative.labels import Labels
 from asiasana.signals.associative.signal import Lesson
 from asiasana.signals.candidates import Signals
 from asiasana.signals.knowledge import Knowledge
@@ -21,7 +22,7 @@ def untrained_signals(observer: Observer) -> Signals:
     weighting = Weighting.learn(counts[:0], counts)
     labels = weighting.vectors(counts)
     associations = Associations.learn(
-        weighting, Lesson(labels[:0], concepts[:0], labels, concepts, 0)
+        weighting, Lesson(labels[:0], concepts[:0], labels, concepts, concepts[:0], 0), [Labels]
     )
     usage = Usage.learn(concepts[:0], concepts[:0], vocabulary)
     return Signals(vocabulary, vocabulary.select(), Knowledge(usage, associations))

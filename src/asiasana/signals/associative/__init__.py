@@ -1,12 +1,12 @@
 """Signals that suggest concepts which the text need not name. Each is a module and a line here."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from asiasana.signals.associative.centroids import Centroids
+from asiasana.signals.associative.embedding import Embedding
 from asiasana.signals.associative.labels import Labels, label_weights
 from asiasana.signals.associative.linear import Linear
 from asiasana.signals.associative.neighbours import Neighbours
@@ -17,7 +17,7 @@ from asiasana.signals.sparse import indicator, rows_of
 from asiasana.signals.weighting import Weighting
 from asiasana.storage import Arrays, nest, unnest
 
-SIGNALS: tuple[type[Signal], ...] = (Labels, Centroids, Neighbours, Linear)
+SIGNALS: tuple[type[Signal], ...] = (Labels, Neighbours, Linear, Embedding)
 
 
 class Scores(NamedTuple):
@@ -47,11 +47,9 @@ class Associations:
 
     @classmethod
     def learn(
-        cls, weighting: Weighting, lesson: Lesson, without: Collection[str] = ()
+        cls, weighting: Weighting, lesson: Lesson, kinds: Iterable[type[Signal]]
     ) -> "Associations":
-        size = lesson.documents.shape[0]
-        chosen = [kind for kind in SIGNALS if kind.suits(size) and kind.name not in without]
-        return cls(weighting, [kind.learn(lesson) for kind in chosen])
+        return cls(weighting, [kind.learn(lesson) for kind in kinds])
 
     @classmethod
     def stored(cls, arrays: Arrays) -> "Associations":

@@ -60,3 +60,53 @@ def descend_softmax(
         for concept in touched[:count]:
             scores[concept] = 0
             seen[concept] = 0
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def sum_rows(
+    texts: Rows, chosen: np.ndarray, table: np.ndarray, dropout: int, salt: int
+) -> np.ndarray:
+    """The weighted sum of each chosen text's rows of the table, less those dropped out."""
+    bounds, terms, amounts = texts
+    sums = np.zeros((len(chosen), table.shape[1]), np.float32)
+    for number, text in enumerate(chosen):
+        total = sums[number]
+        for at in range(bounds[text], bounds[text + 1]):
+            if _lot(at, salt) >= dropout:
+                row, amount = table[terms[at]], amounts[at]
+                for axis in range(len(total)):
+                    total[axis] += amount * row[axis]
+    return sums
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def descend_rows(
+    texts: Rows,
+    chosen: np.ndarray,
+    table: np.ndarray,
+    dropout: int,
+    salt: int,
+    slopes: np.ndarray,
+    squares: np.ndarray,
+    rate: float,
+) -> None:
+    """AdaGrad on the rows that `sum_rows` summed, with one step size for each row."""
+    bounds, terms, amounts = texts
+    for number, text in enumerate(chosen):
+        slope = slopes[number]
+        square = np.float32(0)
+        for axis in range(len(slope)):
+            square += slope[axis] * slope[axis]
+        for at in range(bounds[text], bounds[text + 1]):
+            if _lot(at, salt) >= dropout:
+                row, amount = table[terms[at]], amounts[at]
+                squares[terms[at]] += square * amount * amount
+                step = np.float32(rate * amount / np.sqrt(squares[terms[at]]))
+                for axis in range(len(slope)):
+                    row[axis] -= step * slope[axis]
+
+
+@njit(cache=True, nogil=True)
+def _lot(place: int, salt: int) -> int:
+    """0 to 255, the same on the way forward and back."""
+    return ((place * 2654435761 + salt * 40503) * 2246822519 >> 24) & 255

@@ -4,7 +4,7 @@ from typing import Self
 
 from scipy.sparse import csr_matrix
 
-from asiasana.signals.associative.signal import Lesson, WeightTable
+from asiasana.signals.associative.signal import LARGE, Lesson, WeightTable
 from asiasana.signals.sparse import strongest, unit_rows
 
 _CONCEPTS_PER_TERM = 30
@@ -16,7 +16,7 @@ class Labels(WeightTable):
 
     @classmethod
     def suits(cls, documents: int) -> bool:
-        return True
+        return not 0 < documents < LARGE  # the linear signal has the labels too
 
     @classmethod
     def learn(cls, lesson: Lesson) -> Self:

@@ -11,12 +11,12 @@ from asiasana.storage import Arrays, nest, unnest
 
 _NEIGHBOURS = 30
 _SHARPNESS = 3
-_DOCUMENTS_PER_TERM = 300
+_DOCUMENTS_PER_TERM = 500
 
 
 class Neighbours(Signal):
     name = "neighbours"
-    proposals = 15
+    proposals = 10
 
     def __init__(self, arrays: Arrays) -> None:
         super().__init__(arrays)

@@ -10,6 +10,7 @@ from asiasana.signals.sparse import from_arrays, to_arrays, top_product
 from asiasana.storage import Arrays
 
 SCORED = 60  # concepts for each document; the rest count as 0
+LARGE = 30_000  # documents; past this, the embedding knows all that the linear signal would
 
 
 class Lesson(NamedTuple):
@@ -19,6 +20,7 @@ class Lesson(NamedTuple):
     subjects: csr_matrix
     labels: csr_matrix
     label_concepts: csr_matrix
+    links: csr_matrix  # from each concept to its broader and related ones
     seed: int
 
 

@@ -1,0 +1,122 @@
+"""Rebuild the two rankers that ship in the package. Run it whenever a feature changes.
+
+One ranks with no training, and the other steadies a ranker that has few documents to learn
+from. They are trees over features that depend on no vocabulary or language, so they hold no
+text or concept of the data. `kysy` is left out, so that it can test them.
+"""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from corpora import CORPORA
+
+from asiasana.ranking.ranker import Ranker
+from asiasana.signals.candidates import Signals
+from asiasana.signals.features import Features
+from asiasana.signals.observing import Observer
+from asiasana.signals.pairs import documents_of
+from asiasana.storage import nest, write_folder
+from asiasana.training import prior
+from asiasana.training.calibration import choose_cut
+from asiasana.training.examples import Examples
+from asiasana.training.fitting import is_subject, usable
+from asiasana.training.folds import learner
+from asiasana.training.rankers import fit_ranker
+from asiasana.training.settings import Settings
+from asiasana.training.untrained import untrained_signals
+
+# Corpus, documents, and the fewest and most characters of a document.
+SAMPLES = [
+    ("finna-fi", 3000, 300, None),
+    ("finna-fi", 1500, 0, None),
+    ("finna-sv", 1000, 0, None),
+    ("makupalat", 1000, 0, None),
+    ("tib", 1500, 0, None),
+    ("fao780", 280, 0, None),
+    ("fao780", 560, 0, 2000),
+]
+FEWEST_SUBJECTS = 3  # records with fewer are mostly incomplete
+TRAINING_SIZES = 30, 100, 250, 250
+
+
+class Table(NamedTuple):
+    candidates: Features
+    right: np.ndarray
+    gold: np.ndarray
+    signals: Signals
+
+
+def samples() -> Iterator[Examples]:
+    observers = {}
+    for name, size, shortest, longest in SAMPLES:
+        corpus = CORPORA[name]
+        if name not in observers:
+            observers[name] = Observer.of(corpus.vocabulary(), corpus.language)
+        fewest = 1 if name == "makupalat" else FEWEST_SUBJECTS
+        documents = [
+            replace(document, text=document.text[:longest])
+            for document in corpus.split("train")
+            if len(document.text) >= shortest and len(document.subjects) >= fewest
+        ]
+        chosen = random.Random(0).sample(documents, min(size, len(documents)))
+        examples = Examples.prepare(chosen, observers[name], jobs=1)
+        yield usable(examples, observers[name].vocabulary.select())
+
+
+def table(examples: Examples, signals: Signals) -> Table:
+    candidates = signals.candidates(examples.observed)
+    right = is_subject(candidates, examples.subjects)
+    return Table(candidates, right, examples.subjects.getnnz(axis=1), signals)
+
+
+def small_trainings(examples: Examples, untrained: Signals) -> Iterator[Table]:
+    """Each part of the sample, as seen by signals that learned from a few other documents."""
+    parts = np.array_split(np.arange(len(examples)), len(TRAINING_SIZES))
+    for number, (rows, size) in enumerate(zip(parts, TRAINING_SIZES, strict=True)):
+        others = np.random.default_rng(number).permutation(
+            np.delete(np.arange(len(examples)), rows)
+        )
+        own = learner(examples.take(others[:size]), Settings())(slice(None))
+        yield table(examples.take(rows), untrained._replace(own=own))
+
+
+def fit(tables: list[Table]) -> tuple[Ranker, tuple[int, float]]:
+    sizes = [len(part.gold) for part in tables]
+    starts = np.cumsum([0, *sizes])
+    candidates = Features.chained([part.candidates for part in tables], sizes)
+    right = np.concatenate([part.right for part in tables])
+
+    def context(finalists: Features, chances: np.ndarray) -> Features:
+        """Each sample has its own vocabulary's links."""
+        bounds = documents_of(finalists.keys).searchsorted(starts)
+        parts = [
+            part.signals.context(finalists.take(np.arange(start, end)), chances[start:end])
+            for part, start, end in zip(tables, bounds, bounds[1:], strict=False)
+        ]
+        values = np.concatenate([part.values for part in parts], axis=1)
+        return Features(finalists.keys, parts[0].names, values)
+
+    # These would let the trees tell the corpora apart, and say nothing of a new one.
+    settings = Settings(hierarchy=False, without=("children", "relations"))
+    ranker = fit_ranker(candidates, right, context, settings, None, 1)
+    chances = ranker.probabilities(candidates, context)
+    gold = np.concatenate([part.gold for part in tables])
+    return ranker, choose_cut(documents_of(candidates.keys), chances, right, gold)[0]
+
+
+def main() -> None:
+    without_training, with_little = [], []
+    for examples in samples():
+        signals = untrained_signals(examples.observer)
+        without_training.append(table(examples, signals))
+        with_little += small_trainings(examples, signals)
+    (untrained, cut), (trained, _) = fit(without_training), fit(with_little)
+    arrays = nest("untrained", untrained.arrays) | nest("trained", trained.arrays)
+    write_folder(prior.FOLDER, prior.KIND, prior.VERSION, {"cut": cut}, arrays)
+
+
+if __name__ == "__main__":
+    main()

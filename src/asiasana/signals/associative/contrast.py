@@ -1,0 +1,84 @@
+"""Train vectors for terms so that a document lies near its subjects.
+
+A document is the sum of its terms' vectors. A concept is the sum of its labels' terms, of a
+vector of its own and of its neighbours', so one with few documents borrows from the rest.
+"""
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from asiasana.signals.associative.descent import descend_rows, sum_rows
+from asiasana.signals.pairs import expand
+
+SHARPNESS = 17  # turns a cosine into a logit
+_DROPOUT = 25  # of 256 terms
+_RANDOM_RIVALS = 512
+_BATCH = 512
+_DAMPING = 1e-3
+
+
+def train_vectors(
+    documents: csr_matrix,
+    subjects: csr_matrix,
+    concepts: csr_matrix,
+    bias: np.ndarray,
+    *,
+    dimensions: int,
+    passes: int,
+    seed: int,
+) -> np.ndarray:
+    """A vector for each column of `concepts`; the first columns are those of `documents`."""
+    random = np.random.default_rng(seed)
+    table = np.zeros((concepts.shape[1], dimensions), np.float32)
+    random.standard_normal(dtype=np.float32, out=table[: documents.shape[1]])
+    # A small corpus should keep much of the random start, in which texts that share words are near.
+    scale = np.log10(documents.shape[0])
+    table *= np.interp(scale, (3.5, 5), (0.5, 0.2)) / dimensions**0.5
+    rate = float(np.interp(scale, (3.5, 5), (0.06, 0.17)))
+    squares = np.full(len(table), _DAMPING, np.float32)
+    texts, names = ((side.indptr, side.indices, side.data) for side in (documents, concepts))
+    size, choices = subjects.shape
+    batch = int(np.clip(size // 16, 64, _BATCH))
+    # The rivals are the batch's other subjects, so common concepts come up too often.
+    drawn = subjects.getnnz(axis=0) * batch / size + _RANDOM_RIVALS / choices
+    offsets = (bias - np.log(-np.expm1(-drawn))).astype(np.float32)
+    for salt in range(passes):
+        order = random.permutation(size)
+        for start in range(0, size, batch):
+            rows = order[start : start + batch]
+            owners, places = expand(subjects.indptr, rows)
+            gold = subjects.indices[places]
+            rivals = np.union1d(gold, random.integers(choices, size=_RANDOM_RIVALS))
+            left, left_lengths = unit(sum_rows(texts, rows, table, _DROPOUT, salt))
+            right, right_lengths = unit(sum_rows(names, rivals, table, 0, salt))
+            logits = (left * SHARPNESS) @ right.T
+            logits += offsets[rivals]
+            errors = _errors(logits, owners, rivals.searchsorted(gold))
+            to_left = _across(errors @ right, left) / left_lengths
+            to_right = _across(errors.T @ left, right) / right_lengths
+            descend_rows(texts, rows, table, _DROPOUT, salt, to_left, squares, rate)
+            descend_rows(names, rivals, table, 0, salt, to_right, squares, rate)
+    return table
+
+
+def unit(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + np.float32(1e-6)
+    return vectors / lengths, lengths
+
+
+def _errors(logits: np.ndarray, owners: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """The gradient of a softmax in which a subject competes with wrong concepts only."""
+    odds = np.exp(logits, out=logits)
+    right = odds[owners, gold]
+    odds[owners, gold] = 0
+    totals = right + odds.sum(axis=1)[owners]
+    weights = np.bincount(owners)[owners] ** -0.7
+    odds *= np.bincount(owners, weights / totals, len(odds)).astype(np.float32)[:, None]
+    odds[owners, gold] = (right / totals - 1) * weights
+    return odds
+
+
+def _across(slopes: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """The part of a gradient that turns a unit vector."""
+    slopes -= directions * np.einsum("ij,ij->i", slopes, directions)[:, None]
+    return slopes

@@ -1,0 +1,137 @@
+"""Documents and concepts as points of one space, learned from the corpus and the labels."""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_matrix, hstack, identity
+
+from asiasana.signals.associative.signal import SCORED, Lesson, Revision, Signal
+from asiasana.signals.sparse import matrix, strongest, strongest_places, unit_rows
+
+_DIMENSIONS = 256
+_MOST_TERMS = 350_000
+_LABEL_TERMS = 20
+_OWN, _LINKED = 0.5, 0.3  # beside the labels' 1
+_POPULARITY = 0.5
+_SCALE = 500  # of a unit vector's coordinates, which are stored as bytes
+_EFFORT, _MOST_PASSES = 2200, 7
+_BLOCK = 64  # documents
+
+
+class Embedding(Signal):
+    """Coordinates are small integers, so their products are exact in any batch and on any BLAS."""
+
+    name = "embedding"
+    proposals = 20
+
+    @classmethod
+    def learn(cls, lesson: Lesson) -> Self:
+        from asiasana.signals.associative.contrast import SHARPNESS, train_vectors
+
+        size, everything = lesson.subjects.shape
+        seen = np.unique(lesson.subjects.indices)
+        subjects = lesson.subjects[:, seen]
+        uses = np.bincount(lesson.documents.indices, minlength=lesson.documents.shape[1])
+        terms = np.sort(
+            np.argsort(-uses, kind="stable")[: min(_MOST_TERMS, np.count_nonzero(uses))]
+        )
+        labels = unit_rows(
+            strongest(lesson.label_concepts.T.tocsr()[seen] @ lesson.labels, _LABEL_TERMS)
+        )
+        own = identity(everything, np.float32, "csr")[seen] * _OWN
+        own += unit_rows(lesson.links[seen]) * _LINKED
+        concepts = hstack([labels[:, terms], own[:, np.unique(own.indices)]], "csr", np.float32)
+        bias = np.log(subjects.getnnz(axis=0) + 0.5) * _POPULARITY
+        table = train_vectors(
+            lesson.documents[:, terms],
+            subjects,
+            concepts,
+            bias,
+            dimensions=_DIMENSIONS,
+            passes=int(np.clip(round(_EFFORT / size**0.5), 2, _MOST_PASSES if size > 5000 else 4)),
+            seed=lesson.seed,
+        )
+        points = _directions(concepts @ table)
+        table = table[: len(terms)]
+        scales = np.maximum(table.max(axis=1), -table.min(axis=1)) / np.float32(127)
+        table /= scales[:, None]
+        rows = np.full(len(uses), -1, np.int32)
+        rows[terms] = np.arange(len(terms))
+        return cls(
+            {
+                "rows": rows,
+                "width": np.array([everything]),
+                "terms": table.round(out=table).astype(np.int8),
+                "scales": scales,
+                "concepts": seen,
+                "points": points.astype(np.int8),
+                "bias": ((bias - bias.min()) / SHARPNESS).astype(np.float32),
+            }
+        )
+
+    def scores(self, vectors: csr_matrix) -> csr_matrix:
+        points = _directions(self._points(vectors))
+        rows, concepts, values = [], [], []
+        for start in range(0, len(points), _BLOCK):
+            scores = points[start : start + _BLOCK] @ self._concepts
+            scores += self._bias
+            # The best of each of many slices gives a floor that few scores pass.
+            slices = min(scores.shape[1], 4 * SCORED)
+            width = scores.shape[1] // slices * slices
+            peaks = scores[:, :width].reshape(len(scores), -1, slices).max(axis=1)
+            floors = np.sort(peaks, axis=1)[:, -min(SCORED, slices), None].clip(1)
+            passed = (scores >= floors).ravel().nonzero()[0]
+            rows.append(passed // scores.shape[1] + start)
+            concepts.append(passed % scores.shape[1])
+            values.append(scores.ravel()[passed] / np.float32(_SCALE**2))
+        owners, columns, best = map(np.concatenate, (rows, concepts, values))
+        bounds = owners.searchsorted(np.arange(len(points) + 1))
+        kept = strongest_places(owners, best, bounds, SCORED)
+        kept = kept[points.any(axis=1)[owners[kept]]]
+        found = self.arrays["concepts"][columns[kept]]
+        return matrix(best[kept], found, kept.searchsorted(bounds), int(self.arrays["width"][0]))
+
+    def influence(self, vector: csr_matrix, concept: int) -> np.ndarray:
+        rows = self.arrays["rows"][vector.indices]
+        parts = self.arrays["terms"][rows] * (vector.data * self.arrays["scales"][rows])[:, None]
+        parts[rows < 0] = 0
+        length = np.linalg.norm(parts.sum(axis=0)) + 1e-6
+        point = self.arrays["points"][self.arrays["concepts"] == concept].sum(axis=0)
+        return parts @ point / (length * _SCALE)
+
+    def revised(self, revision: Revision) -> Self:
+        rows = (revision.terms @ (self.arrays["rows"] + 1.0)).astype(np.int32) - 1
+        # A concept that is new has no point, like any that no document has had.
+        heirs = revision.concepts[self.arrays["concepts"]].T.tocsr()
+        seen = heirs.getnnz(axis=1).nonzero()[0]
+        points = _directions(heirs[seen] @ self.arrays["points"].astype(np.float32))
+        changed = {
+            "rows": rows,
+            "width": np.array([heirs.shape[0]]),
+            "concepts": seen,
+            "points": points.astype(np.int8),
+            "bias": heirs[seen].multiply(self.arrays["bias"]).max(axis=1).toarray().ravel(),
+        }
+        return type(self)(self.arrays | changed)
+
+    def _points(self, vectors: csr_matrix) -> np.ndarray:
+        rows = self.arrays["rows"][vectors.indices]
+        known = (rows >= 0).nonzero()[0]
+        used, columns = np.unique(rows[known], return_inverse=True)
+        weights = vectors.data[known] * self.arrays["scales"][rows[known]]
+        sums = matrix(weights, columns, known.searchsorted(vectors.indptr), len(used))
+        return sums @ self.arrays["terms"][used].astype(np.float32)
+
+    @cached_property
+    def _concepts(self) -> np.ndarray:
+        return self.arrays["points"].astype(np.float32).T
+
+    @cached_property
+    def _bias(self) -> np.ndarray:
+        return (self.arrays["bias"] * _SCALE**2).round()
+
+
+def _directions(points: np.ndarray) -> np.ndarray:
+    lengths = np.sqrt((points * points).sum(axis=1, keepdims=True)) + np.float32(1e-6)
+    return (points * (_SCALE / lengths)).round().clip(-127, 127)
