@@ -7,7 +7,6 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from asiasana.corpus.document import Document, Subject
 from asiasana.errors import InputError
@@ -22,7 +21,7 @@ from asiasana.progress import progress
 from asiasana.signals.observing import Observer
 from asiasana.text.language import parse_languages
 from asiasana.text.morphology import morphology_for
-from asiasana.training.examples import Examples
+from asiasana.training.examples import Examples, text_hash
 from asiasana.training.folds import folds_of
 from asiasana.vocabulary import Vocabulary
 
@@ -163,8 +162,3 @@ class Study:
         setup |= {"cut": "learned in each fold"} if cut == (None, None) else describe(cut)
         ordered = Rankings.of(rankings[row] for row in range(len(self.documents)))
         return Evaluation(ordered, self.terms, setup, self.folds, self.seed)
-
-
-def text_hash(document: Document) -> int:
-    words = " ".join(document.text.lower().split()) or str(document.metadata)
-    return xxh3_64_intdigest(words.encode(errors="replace"))
