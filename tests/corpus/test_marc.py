@@ -1,4 +1,4 @@
-import tracemalloc
+import io
 from contextlib import suppress
 
 import pymarc
@@ -156,22 +156,13 @@ def test_damage_raises_only_value_errors(start, length, junk):
         )
 
 
-@pytest.mark.parametrize("name", ["a.mrc", "a.xml"])
-def test_memory_does_not_grow_with_the_file(write, name):
-    def peak(count):
-        one = (
-            record("@@@@@").as_marc() if name == "a.mrc" else pymarc.record_to_xml(record("@@@@@"))
-        )
-        data = b"".join(one.replace(b"@@@@@", b"%05d" % n) for n in range(count))
-        path = write(name, data if name == "a.mrc" else b"<collection>%s</collection>" % data)
-        tracemalloc.start()
-        assert sum(1 for _ in read_corpus(path)) == count
-        try:
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
-
-    assert peak(1600) + 100_000 > peak(3200)
+@pytest.mark.parametrize("ending", ["mrc", "xml"])
+def test_records_come_before_the_file_is_read_through(monkeypatch, ending):
+    many = (record().as_marc() if ending == "mrc" else pymarc.record_to_xml(record())) * 10_000
+    stream = io.BytesIO(many if ending == "mrc" else b"<collection>%s</collection>" % many)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(stream))
+    assert next(read_corpus("-", input_format=ending)).id == "1"
+    assert stream.tell() < len(many) / 5
 
 
 @pytest.mark.parametrize("ending", [".mrc", ".xml"])
