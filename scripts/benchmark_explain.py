@@ -10,6 +10,7 @@ The model is `asiasana train` with its defaults on kysy/train and YSO.
 import argparse
 import time
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,7 +21,7 @@ import pyoxigraph
 from asiasana import Document, Indexer, Subject, evaluate
 from asiasana.corpus.labels import LabelFinder
 from asiasana.evaluation.reports import plots
-from asiasana.explain import METHODS, explain
+from asiasana.explain import METHODS, Explanation, explain
 from asiasana.explain.gaps import find_gaps
 from asiasana.explain.keywords import stable_keywords
 from asiasana.explain.perturbation import deletion_curves
@@ -40,7 +41,7 @@ def faithfulness(indexer: Indexer, documents: list[Document], **_: object) -> No
     """Delete words for each document's best suggestion, and draw the mean scores."""
     curves: dict[str, list[np.ndarray]] = {name: [] for name in NAMES}
     for seed, document in enumerate(documents):
-        explanations = [explain(indexer, document, method=method) for method in METHODS]
+        explanations = [_explained(indexer, document.text, method)[0] for method in METHODS]
         for name, curve in deletion_curves(indexer, document, explanations, SHARES, seed).items():
             curves[name].append(curve)
     means = {name: np.mean(own, axis=0) for name, own in curves.items()}
@@ -63,15 +64,16 @@ def faithfulness(indexer: Indexer, documents: list[Document], **_: object) -> No
 
 def timings(indexer: Indexer, documents: list[Document], **_: object) -> None:
     """Processor time for one explanation, with the model open and its first use behind it."""
-    explain(indexer, documents[0])
     for method in METHODS:
-        times = []
-        for document in documents:
-            start = time.process_time()
-            explain(indexer, document, method=method)
-            times.append(1000 * (time.process_time() - start))
+        times = [1000 * _explained(indexer, document.text, method)[1] for document in documents]
         median, usual, worst = np.percentile(times, (50, 95, 100))
         print(f"{method:10} median {median:.0f} ms, 95th percentile {usual:.0f}, most {worst:.0f}")
+
+
+@cache
+def _explained(indexer: Indexer, text: str, method: str) -> tuple[Explanation, float]:
+    start = time.process_time()
+    return explain(indexer, text, method=method), time.process_time() - start
 
 
 def keywords(indexer: Indexer, jobs: int | None, **_: object) -> None:
@@ -184,6 +186,8 @@ def main() -> None:
         parser.error("give --model")
     indexer = arguments.model and Indexer.load(arguments.model)
     documents = list(islice(KYSY.split("validate"), arguments.documents))
+    if indexer:
+        explain(indexer, next(KYSY.split("train")))
     for name in chosen:
         print(f"== {name}", flush=True)
         parts[name](indexer=indexer, documents=documents, jobs=arguments.jobs)

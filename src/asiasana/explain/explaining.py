@@ -18,7 +18,7 @@ from asiasana.indexer import Indexer, batched, checked_cut
 METHODS = ("instant", "occlusion", "lime")
 _FEWEST_SAMPLES = 20
 
-_finder = lru_cache(maxsize=2)(LabelFinder)
+label_finder = lru_cache(maxsize=2)(LabelFinder)
 
 
 def explain(
@@ -99,7 +99,7 @@ def find(indexer: Indexer, name: str) -> int:
     vocabulary = indexer.vocabulary
     found = vocabulary.successors(name.strip().removeprefix("<").removesuffix(">"))
     if not found and "://" not in name:
-        found = _finder(vocabulary, indexer.languages).candidates(name)
+        found = label_finder(vocabulary, indexer.languages).candidates(name)
     if not found:
         raise InputError(
             f"the vocabulary has no concept {name[:200]!r}",

@@ -11,7 +11,7 @@ import numpy as np
 
 from asiasana.corpus.document import Document
 from asiasana.errors import InputError
-from asiasana.explain.explaining import need_vocabulary
+from asiasana.explain.explaining import label_finder, need_vocabulary
 from asiasana.explain.keywords import CORPUS_CHARACTERS, KeywordStudy
 from asiasana.explain.tokens import Tokens
 from asiasana.indexer import Indexer, batched
@@ -25,6 +25,8 @@ from asiasana.signals.pairs import documents_of
 _PHRASES = 10  # of each document
 _EXAMPLES = 3
 _AROUND = 60  # characters on either side of an example
+_ENDINGS = 2  # letters
+_LEAST_VOTES = 0.15  # for a concept to be called near
 _SYNONYM_DOCUMENTS = 3
 _SYNONYM_PRECISION = 0.6
 
@@ -139,31 +141,28 @@ def _keyphrases(extractor: KeyphraseExtractor, documents: Sequence[Document]) ->
 
 
 def _lacks(indexer: Indexer, phrases: Iterable[str]) -> Iterator[bool]:
-    """For each phrase, whether no label is the whole of it."""
+    """For each phrase, whether it is no label, inflected, joined or split."""
+    finder = label_finder(indexer.vocabulary, indexer.languages)
     for batch in batched(phrases):
-        reading = indexer.read(batch)
-        matches, text = reading.matches, reading.text
+        matches = indexer.read(batch).matches
         rows = documents_of(matches.keys)
-        whole = (matches.firsts == text.first_words[rows]) & (
-            matches.lasts == text.first_words[rows + 1] - 1
-        )
-        written = (text.words.ends - text.words.starts).cumsum()
-        letters = np.diff(np.append(0, written)[text.first_words])[rows]
-        same = (matches.how <= Match.OTHER_READING) | (matches.how == Match.FOREIGN)
-        # A regrouped label may be only some parts of a compound; its endings add a few letters.
-        same |= (matches.how == Match.REGROUPED) & (matches.patterns.letters >= letters - 2)
-        same &= (matches.patterns.words >= text.lengths[rows]) | (matches.how == Match.REGROUPED)
-        yield from ~np.isin(np.arange(len(batch)), rows[whole & same])
+        # "metsien hoito" is "metsänhoito" regrouped, but so is a longer compound that holds it.
+        letters = np.array([len(phrase.text.replace(" ", "")) for phrase in batch])[rows]
+        same = (matches.how == Match.REGROUPED) & (matches.patterns.letters >= letters - _ENDINGS)
+        regrouped = set(rows[same].tolist())
+        for row, phrase in enumerate(batch):
+            yield row not in regrouped and not finder.candidates(phrase.text)
 
 
 def _concept(indexer: Indexer, phrase: _Phrase) -> Gap:
     """The nearest concept is the likeliest for the phrase alone and, as much, for its examples."""
     texts = [phrase.label, *(example.text for example in phrase.examples)]
     votes: dict[tuple[str | None, str | None], float] = defaultdict(float)
+    votes[None, None] = _LEAST_VOTES
     for at, suggestions in enumerate(indexer.suggest_batch(texts, limit=5)):
         for suggestion in suggestions:
             votes[suggestion.uri, suggestion.label] += suggestion.score / (_EXAMPLES if at else 1)
-    nearest = max(votes, key=votes.__getitem__, default=(None, None))
+    nearest = max(votes, key=votes.__getitem__)
     about = phrase.label, phrase.language, phrase.documents, round(phrase.strength, 2)
     return Gap("concept", *about, *nearest, phrase.examples)
 

@@ -144,6 +144,8 @@ def _credits(forest: Forest, candidate: Features) -> Credits:
     values, contributions = (
         dict(zip(forest.names, table[:, 0].tolist(), strict=True)) for table in (rows, added)
     )
+    # A shipped tree may ask for a signal that this model lacks, which tells nothing of the text.
+    baseline += sum(contributions.pop(name) for name in forest.names if name not in candidate.names)
     return Credits(baseline, forest.logistic, values, contributions)
 
 

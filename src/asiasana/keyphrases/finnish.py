@@ -79,7 +79,7 @@ class Finnish(Grammar):
             tag = Tag.VAGUE
         elif tag == Tag.NOUN and reading.word_class == WordClass.UNKNOWN:
             tag = Tag.NAME if form[0].isupper() else Tag.NOUN if word.isalpha() else Tag.VAGUE
-        elif tag == Tag.ADJECTIVE and self._is_verb(reading.lemma):
+        elif tag in (Tag.NOUN, Tag.ADJECTIVE) and self._is_verb(reading.lemma):
             # Other participles have an agent or an object, which the phrase would lack.
             plain = self._nominative(word, reading, plural=False)
             tag = Tag.PARTICIPLE if plain.endswith(("va", "vä", "tu", "ty")) else Tag.VERB

@@ -20,8 +20,8 @@ from asiasana.ranking.boosting import boost_trees
 from asiasana.ranking.forest import Forest
 from asiasana.ranking.ranker import Calibration, estimate
 from asiasana.signals.features import Features
-from asiasana.text.lexicon import term
 from asiasana.training.calibration import calibrate, choose_cut
+from asiasana.training.examples import text_hash
 from asiasana.training.folds import folds_of
 
 TRAINING_CHARACTERS = 6_000_000
@@ -43,7 +43,7 @@ def learn(
     phrases = Phrases.of(Text.of([document.text for document in sample], grammar), method)
     right, gold = _marked(phrases, sample)
     clues, everything = Clues.of(phrases, method), np.ones(len(sample), bool)
-    folds = folds_of(np.array([term(document.text) for document in sample]), _FOLDS, seed)
+    folds = folds_of(np.array(list(map(text_hash, sample)), np.uint64), _FOLDS, seed)
     owners = folds[phrases.documents]
     held = owners == 0
     if not right[~held].any():
@@ -92,7 +92,7 @@ def _fit(candidates: Features, right: np.ndarray, method: str, seed: int) -> For
 
 def _usable(documents: list[Document]) -> list[Document]:
     kept = [d for d in documents if d.text.strip() and any(s.label for s in d.subjects)]
-    if len({document.text for document in kept}) < 2:
+    if len(set(map(text_hash, kept))) < 2:
         raise InputError(
             f"only {len(kept)} of the {len(documents)} documents have both text and keyphrases, "
             "and training needs 2 different ones",

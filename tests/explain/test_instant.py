@@ -1,0 +1,221 @@
+import json
+import math
+import re
+import tomllib
+from pathlib import Path
+from string import Formatter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import html
+
+from asiasana import Document, Indexer
+from asiasana.errors import InputError
+from asiasana.explain import LANGUAGES, explain, wording
+from asiasana.explain.inspection import Credits, Inspection, _passed_back
+from asiasana.signals.associative import SIGNALS
+from asiasana.signals.matching import Match
+
+EX = "https://example.org/asiasana/"
+DOGS = EX + "dogs"
+TEXT = "Koiran ulkoilutus\n🐕 Hauvat ovat lemmikkieläimiä, ja metsästyskoira tarvitsee liikuntaa."
+
+
+@pytest.fixture(scope="module", params=["auto", "maui", "kea++", "untrained", "background"])
+def indexer(request, example_indexer, example_documents, example_vocabulary):
+    if request.param == "auto":
+        return example_indexer
+    if request.param == "untrained":
+        return Indexer.untrained(example_vocabulary)
+    if request.param == "background":
+        own, wider = example_documents[30:], example_documents[:30]
+        return Indexer.train(own, example_vocabulary, background=wider, jobs=1)
+    return Indexer.train(example_documents, example_vocabulary, method=request.param, jobs=1)
+
+
+def test_contributions_sum_to_the_score_that_suggest_gives(indexer, example_documents):
+    # All candidates of a long text, so some are screened out before the second forest.
+    text = " ".join(document.text for document in example_documents[:5])
+    slope, shift = indexer.info["calibration"].values()
+    for rank, suggestion in enumerate(indexer.suggest(text, threshold=0), 1):
+        e = explain(indexer, text, suggestion.uri)
+        assert (e.score, e.rank) == (suggestion.score, rank)
+        total = e.baseline + sum(f.contribution for factor in e.factors for f in factor.features)
+        assert total == pytest.approx(e.raw)
+        assert e.baseline + sum(factor.contribution for factor in e.factors) == pytest.approx(total)
+        if e.scale == "probability":
+            total = math.log(max(total, 1e-6) / max(1 - total, 1e-6))
+        assert 1 / (1 + math.exp(-slope * total - shift)) == pytest.approx(e.score, abs=1e-4)
+
+
+def test_every_feature_and_signal_has_wording(indexer):
+    inspection = Inspection(indexer.model, indexer.read([Document(TEXT)]))
+    chances = inspection.ranking.scores
+    context = indexer.model.signals.context(inspection.candidates, chances)
+    signals = [name for name, _ in inspection.influences(0, 0)]
+    names = (*inspection.candidates.names, *context.names)
+    assert [name for name in names if wording.group_of(name, signals) == "other"] == []
+    for language in LANGUAGES:
+        words = wording.Wording(language)
+        described = {words.feature(name, wording.group_of(name, signals)) for name in names}
+        assert len(described) == len(names)
+        assert all("signa" not in words.factor(signal.name, "name") for signal in SIGNALS)
+        assert len({words.feature(how.name.lower(), "mentions") for how in Match}) == len(Match)
+
+
+def test_both_languages_have_every_phrase_with_the_same_fields():
+    def pairs(table):
+        for value in table.values():
+            yield from pairs(value) if isinstance(value, dict) else [value]
+
+    phrases = tomllib.loads(Path(wording.__file__).with_suffix(".toml").read_text("utf-8"))
+    for pair in pairs(phrases):
+        finnish, english = ({part[1] for part in Formatter().parse(p)} - {None} for p in pair)
+        assert finnish == english, pair
+
+
+def test_unknown_features_and_signals_get_plain_wording():
+    words = wording.Wording("en")
+    assert words.feature("moon_phase", wording.group_of("moon_phase", [])) == "moon phase"
+    assert wording.group_of("background_tarot_rank", ["background_tarot"]) == "background_tarot"
+    assert (
+        words.factor("background_tarot", "for") == "the signal tarot is for it (background corpus)"
+    )
+
+
+def test_mentions_tell_which_label_matched_and_how(example_indexer):
+    e = explain(example_indexer, TEXT, DOGS, wording="en")
+    assert [(m.text, m.label, m.label_kind, m.match) for m in e.mentions] == [
+        ("Koiran", "koirat", "preferred", "inflected"),
+        ("Hauvat", "hauvat", "hidden", "verbatim"),
+        ("metsästyskoira", "koirat", "preferred", "compound_head"),
+    ]
+    assert all(TEXT[m.start : m.end] == m.text for m in e.mentions)
+    assert e.mentions[2].description == "preferred label “koirat”, as the end of a compound"
+    assert e.summary[1] == "The text names it 3 times: “Koiran”, “Hauvat”, “metsästyskoira”."
+    assert e.words[0].text in ("Koiran", "Hauvat")
+    assert (EX + "pets", "broader") in [(link.uri, link.relation) for link in e.support]
+
+
+def test_wording_follows_the_labels_language(example_indexer):
+    finnish = explain(example_indexer, TEXT, DOGS)
+    assert re.fullmatch(r"Ehdotettu: pisteet \d,\d\d, sija \d\.", finnish.summary[0])
+    swedish = explain(example_indexer, TEXT, DOGS, label_language="sv")
+    assert (swedish.label, swedish.language) == ("hundar", "en")
+
+
+def test_words_that_drove_a_signal_are_found_without_a_mention(planted_indexer):
+    e = explain(planted_indexer, "Lattialla oli rakin lisäksi tyyny.", DOGS, wording="en")
+    assert e.mentions == []
+    assert e.summary[1] == "The text does not name it."
+    assert e.summary[2].startswith("Pointing to it: “rakin”")
+    assert e.signals
+    assert {signal.words[0].text for signal in e.signals} == {"rakin"}
+    assert max(e.heat, key=lambda span: span.weight)[:2] == (14, 19)
+
+
+def test_no_word_of_a_training_document_is_revealed(planted_indexer):
+    e = explain(planted_indexer, "Koira ja tyyny.", DOGS)
+    assert not re.search("rakki|dogs\\d|qd", json.dumps(e.as_json()))
+    assert {w.text for s in e.signals for w in s.words} <= {"Koira", "ja", "tyyny"}
+
+
+def test_why_not(example_indexer, example_documents, example_vocabulary):
+    def why(concept, indexer=example_indexer, **cut):
+        return explain(indexer, TEXT, concept, wording="en", **cut)
+
+    ranked = example_indexer.suggest(TEXT, threshold=0)
+    assert why(ranked[1].uri, limit=2).status == "suggested"
+    assert why(ranked[2].uri, limit=2).status == "below_limit"
+    last = why(ranked[-1].uri)
+    assert last.status == "below_threshold"
+    assert last.factors[-1].contribution < 0
+    assert f"What holds it down most is that {last.factors[-1].description}." in last.summary
+    absent = why(min(set(example_indexer.vocabulary.uris) - {s.uri for s in ranked}))
+    assert (absent.status, absent.rank, absent.score, absent.raw) == (
+        "not_candidate",
+        None,
+        0,
+        None,
+    )
+    assert absent.factors == absent.heat == []
+    without = Indexer.train(
+        example_documents, example_vocabulary, method="kea++", exclude=[DOGS], jobs=1
+    )
+    assert why(DOGS, without).status == "excluded"
+
+
+def test_the_first_estimate_goes_to_the_features_behind_it():
+    first = Credits(-3, True, {"a": 1, "b": 1, "c": 1}, {"a": 3, "b": 1, "c": -1})
+    final = Credits(-2, True, {"a": 1, "estimate": 0.5}, {"a": 0.5, "estimate": 2})
+    assert _passed_back(final, first).contributions == {"a": 2, "b": 0.5}
+
+
+def test_a_mention_in_a_title_field_has_no_place_in_the_text(example_indexer):
+    document = Document("Ulos mennään aamulla.", metadata={"title": "Koiran päivä"})
+    e = explain(example_indexer, document, DOGS, wording="en")
+    assert e.mentions == []
+    assert e.summary[1] == "The title or abstract field names it."
+    assert e.words[0].text == "Koiran"
+    assert all(document.text[s.start : s.end] in ("Ulos", "mennään", "aamulla") for s in e.heat)
+
+
+@pytest.mark.parametrize("name", [DOGS, f" <{DOGS}>", "koirat", "KOIRA", "kesykoirat", "dogs"])
+def test_a_concept_is_named_by_uri_or_label(example_indexer, name):
+    assert explain(example_indexer, TEXT, name).uri == DOGS
+
+
+@pytest.mark.parametrize(
+    ("concept", "options", "message"),
+    [
+        ("kuusi", {}, r"several senses.*kuusi \(puut\)"),
+        ("yksisarviset", {}, "no concept 'yksisarviset'"),
+        (DOGS, {"method": "shap"}, "instant, occlusion, lime"),
+        (DOGS, {"wording": "sv"}, "fi or en"),
+        (DOGS, {"method": "lime", "samples": 10**9}, "20 to 20000"),
+        (DOGS, {"method": "occlusion", "unit": "page"}, "word, window, sentence"),
+    ],
+)
+def test_bad_arguments_name_the_remedy(example_indexer, concept, options, message):
+    with pytest.raises(InputError, match=message):
+        explain(example_indexer, TEXT, concept, **options)
+
+
+@given(
+    st.lists(
+        st.sampled_from(["koira", "Kissan", "ja", " ", "\n", ". ", "-", "ä\u0308", "🐕", "_"])
+    ),
+    st.sampled_from(["instant", "occlusion", "lime"]),
+)
+def test_any_text_gives_json_and_pieces_that_spell_it(example_indexer, pieces, method):
+    text = "".join(pieces)
+    e = explain(example_indexer, text, DOGS, method=method, samples=20)
+    assert "".join(piece for piece, _ in e.pieces()) == text
+    assert json.loads(json.dumps(e.as_json(), allow_nan=False))["method"] == method
+
+
+def test_the_command_prints_json_text_and_a_page(run, example_model, tmp_path):
+    text = "Koira <script>alert(1)</script> \x1b[2J & hauvat"
+    arguments = "explain", "--model", example_model, "--concept", "koirat", "--wording", "en"
+    printed = run(*arguments, "--report", tmp_path / "why.html", input=text).stdout
+    assert "The text names it 2 times: “Koira”, “hauvat”." in printed
+    assert "[2J" in printed and "\x1b" not in printed
+    page = html.parse(tmp_path / "why.html")
+    assert not page.xpath("//script")
+    [shown] = page.xpath("//div[@class='text']")
+    assert shown.text_content().startswith("Koira <script>alert(1)</script>")
+    assert {"Koira", "hauvat"} <= set(shown.xpath("mark[@class='for']/text()"))
+    lines = run(*arguments, "--concept", "kissat", "--json", input=text).stdout.splitlines()
+    assert [json.loads(line)["label"] for line in lines] == ["koirat", "kissat"]
+
+
+def test_the_command_wants_one_document_and_keeps_its_input(run, planted_corpus, planted_model):
+    arguments = "explain", planted_corpus, "--model", planted_model
+    assert "--document ID; the first is 'dogs0'" in run(*arguments).stderr
+    assert "no document cats99" in run(*arguments, "--document", "cats99").stderr
+    assert json.loads(run(*arguments, "--document", "cats1", "--json").stdout)["label"] == "kissat"
+    page = planted_corpus.with_name("page.html")
+    page.write_text("<p>Koira</p>")
+    assert "would overwrite" in run("explain", page, "--report", page).stderr
+    assert page.read_text() == "<p>Koira</p>"
