@@ -122,10 +122,10 @@ SCALE = {
     "long-1mb": alone("one document of 1 MB", lambda files: files.long_text(1)),
     "long-10mb": alone("one document of 10 MB", lambda files: files.long_text(10)),
     "dask": Row(
-        "200,000 titles on Dask: the `annotate` process alone",
+        "40,000 titles on Dask: the `annotate` process alone",
         "wall cpu",
         None,
-        lambda ours: ours.annotate_on_dask(ours.inputs.titles(200_000)),
+        lambda ours: ours.annotate_on_dask(ours.inputs.titles(40_000)),
     ),
 }
 
@@ -160,6 +160,7 @@ def main() -> None:
     add("--data", type=Path, default=Path(__file__).resolve().parents[2] / "shared/data")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="cores for each tool")
     add("--only", choices=["annif", "asiasana"], help="run one side")
+    add("--method", default="auto", help="Asiasana's method (default: auto)")
     add("--retrain-annif", action="store_true", help="discard Annif's kept projects and figures")
     add("--reuse-models", action="store_true", help="suggest with Asiasana's earlier models")
     options = parser.parse_args()
@@ -173,7 +174,7 @@ def main() -> None:
     if options.only != "asiasana":
         annif = Annif(inputs, work, options.jobs, options.retrain_annif)
     if options.only != "annif":
-        asiasana = Asiasana(inputs, work, options.jobs, options.reuse_models)
+        asiasana = Asiasana(inputs, work, options.jobs, options.method, options.reuse_models)
 
     print("| work | measure | Annif 1.5.0 | Asiasana | Annif ÷ Asiasana |")
     print("|---|---|--:|--:|--:|", flush=True)

@@ -1,4 +1,4 @@
-"""Asiasana's side: the default method, as installed for the running Python."""
+"""Asiasana's side: the package as installed for the running Python."""
 
 import shutil
 import sys
@@ -22,11 +22,12 @@ print(statistics.median(times))
 
 
 class Asiasana:
-    def __init__(self, inputs: Inputs, work: Path, jobs: int, reuse: bool) -> None:
+    def __init__(self, inputs: Inputs, work: Path, jobs: int, method: str, reuse: bool) -> None:
         self.inputs, self.jobs, self.folder = inputs, jobs, work / "asiasana"
-        self.log, self.reuse = self.folder / "last.log", reuse
+        self.log, self.method, self.reuse = self.folder / "last.log", method, reuse
         self.trained: dict[str, Cost] = {}
         self.folder.mkdir(exist_ok=True)
+        shutil.rmtree(self.folder / "cache", ignore_errors=True)
         # Python's bytecode is in place for both tools, as after an install with pip.
         self._run([*ASIASANA, "suggest", inputs.one_text()], pypi=False)
 
@@ -74,7 +75,7 @@ class Asiasana:
             shutil.rmtree(self.folder / "cache", ignore_errors=True)
             model = self.folder / name
             command = [*ASIASANA, "train", *arguments, "--model", model, "--jobs", self.jobs]
-            cost = self._run(command, pypi=pypi)
+            cost = self._run([*command, "--method", self.method], pypi=pypi)
             self.trained[name] = replace(cost, disk=megabytes(model.rglob("*")))
         return self.trained[name]
 
