@@ -44,7 +44,7 @@ def test_qualifier(label, parts):
 def test_labels_of_every_kind_and_language(load):
     vocabulary = load("""
         :a a skos:Concept ; skos:prefLabel "kissat"@fi-FI, "katter"@SV, "Felis" ;
-            skos:altLabel " koti\\n kissat"@fi, "kissat"@fi, ""@fi ; skos:hiddenLabel "katti"@fi ;
+            skos:altLabel " koti\\n kissat\\u001b"@fi, "kissat"@fi, ""@fi ; skos:hiddenLabel "katti"@fi ;
             rdfs:label "cats"@en ; skos:notation "1.2" .
         :b a skos:Concept ; skos:prefLabel "a\\u0308yria\\u0308iset"@fi, "crustaceans"@en .
     """)
@@ -105,6 +105,7 @@ def test_what_is_not_a_concept(load):
     assert vocabulary.label(3, "fi") == "42"
     assert repairs(vocabulary) == {
         "concepts with no label left out": 1,
+        "concepts with no label shown by notation or URI": 1,
         "concepts with no URI left out": 1,
         "broader links with one end outside left out": 1,
     }

@@ -90,8 +90,11 @@ def test_entities_cannot_grow_without_bound(tmp_path):
         '{"a":' * 100_000 + "1" + "}" * 100_000,
         XML % ("<a>" * 100_000),
         XML % ("x" * 20_000),
+        "<a> <b> " + "<<( <a> <b> " * 100_000,
+        '<a> <b> """' + "x" * 17_000_000,
+        json.dumps({"@context": {f"t{n}": f"t{n + 1}:x" for n in range(5_000)}}),
     ],
-    ids=["JSON", "deeper JSON", "XML", "label"],
+    ids=["JSON", "deeper JSON", "XML", "label", "triples", "open quote", "context"],
 )
 def test_limits(tmp_path, content):
     with pytest.raises(LimitError, match=r"v\.rdf.* over"):
@@ -118,6 +121,8 @@ TRIPLE = '<http://example.org/a> <http://www.w3.org/2004/02/skos/core#prefLabel>
         ("v.ttl.gz", gzip.compress(TRIPLE.encode() * 20_000)[:-20], "cut short"),
         ("v.rdf", (XML % "a")[:-10], "line 4: this is not valid XML"),
         ("v.rdf", '<?xml version="1.0"?><a>b</a>', "not valid RDF/XML"),
+        ("v.rdf", (XML % "a").replace("<skos:pref", "\nx<skos:pref"), "line 4: .* RDF/XML"),
+        ("v.json", '{"a": ' + "1" * 9_000 + "}", "found no concepts"),
         ("v.jsonld", '{\n"@id": }', "line 2: this is not valid JSON"),
         ("v.csv", "id,name\n1,kissat\n", "uri, label_fi"),
         ("v.csv", "uri,label_fi\nkissat,kissat\n", "line 2: 'kissat' is not a URI"),

@@ -33,11 +33,13 @@ def split_qualifier(label: str) -> tuple[str, str]:
 
 
 def tidy(label: str) -> str:
-    """Composed letters and single spaces."""
+    """Composed letters and single spaces, with no control characters."""
+    if not label.isprintable():
+        label = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", label)
     return unicodedata.normalize("NFC", " ".join(label.split()))
 
 
 def primary_language(tag: str | None) -> str:
     """The language of a tag: "fi" for "fi-FI"."""
-    language = re.split("[-_]", tag or "")[0].lower()
+    language = re.split("[-_]", tag or "")[0].strip().lower()
     return UNTAGGED if language == "und" else language

@@ -82,6 +82,8 @@ def _labels(concepts: Concepts, notations: list[str]) -> Arrays:
     by_kind = np.lexsort((kinds, concept[order]))
     order, kinds = order[by_kind], kinds[by_kind]
     indptr = np.searchsorted(concept[order], np.arange(len(concepts) + 1))
+    unlabelled = np.array(concepts.resources)[np.diff(indptr) == 0]
+    concepts.note("concepts with no label shown by notation or URI", unlabelled)
     return {
         **packed("languages", languages),
         **packed("labels/texts", map(texts.__getitem__, text[order].tolist())),

@@ -1,24 +1,13 @@
-"""Reading SKOS, SKOS-XL and OWL in any RDF syntax. Nothing is fetched."""
+"""What the properties of SKOS, SKOS-XL and OWL mean to a vocabulary."""
 
-import json
 import re
-import tempfile
-from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import IO, Any
-from xml.parsers import expat
-from xml.sax.saxutils import XMLGenerator
 
-from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
+from pyoxigraph import Literal, NamedNode
 
-from asiasana import files
-from asiasana.errors import InputError, LimitError
 from asiasana.progress import progress
 from asiasana.vocabulary.statements import BLANK, Link, Statements, Text
-
-MAX_NESTING = 200
+from asiasana.vocabulary.syntax import read_quads
 
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _XL = "http://www.w3.org/2008/05/skos-xl#"
@@ -65,51 +54,14 @@ _TEXTS = {
     "notation": Text.NOTATION,
     "deprecated": Text.DEPRECATED,
 }
-# "<?xml", a doctype or a comment, or a tag with an attribute: Turtle's <…> holds no space.
-_XML = re.compile(rb"<[?!]|<[\w:.-]+\s")
-_JSON = re.compile(rb"(\[\s*)*\{")
-_PAGE = re.compile(rb"(<\?xml[^>]*>\s*)?<(!doctype\s+)?html", re.IGNORECASE)
 
 
 def read_rdf(path: Path, statements: Statements) -> None:
-    """Add a file's statements. Its syntax is told from its content, for .owl may be anything."""
-    with files.open_bytes(path) as file:
-        head = file.read(4096).replace(b"\0", b"").lstrip(BOM_UTF8 + b"\xff\xfe \t\r\n")
-    if _PAGE.match(head):
-        raise InputError(
-            "this is a web page, not a vocabulary",
-            path=path,
-            remedy="Use the vocabulary's download link, for Turtle or RDF/XML.",
-        )
-    opened: AbstractContextManager[Any]
-    if _XML.match(head):
-        syntax, opened = RdfFormat.RDF_XML, _open_xml(path)
-    elif _JSON.match(head):
-        syntax, opened = RdfFormat.JSON_LD, _open_json(path)
-    else:
-        syntax = RdfFormat.N_QUADS if files.ending(path) == ".nq" else RdfFormat.TRIG
-        opened = files.open_text(path)
-    try:
-        with opened as source:
-            quads = parse(source, syntax, lenient=True, rename_blank_nodes=True)
-            _collect(progress(quads, f"Reading {path.name}", unit=" triples"), statements)
-    except SyntaxError as error:
-        problem = re.sub(r"^Parser error .*?: ", "", error.msg)[:300]
-        name = "Turtle" if syntax == RdfFormat.TRIG else syntax.name
-        remedy = "Mend it there. A table's name must end in .csv, .tsv or .xlsx."
-        if syntax == RdfFormat.JSON_LD:
-            remedy = "The @context must be in the file itself, for none is fetched."
-        raise InputError(
-            f"this is not valid {name} ({problem})", path=path, line=error.lineno, remedy=remedy
-        ) from error
-
-
-def _collect(quads: Iterable[Quad], statements: Statements) -> None:
     # The hot loop of loading: it writes to the columns directly.
     resources, tags = statements.resources, statements.tags
     add_literal, add_text = statements.literals.extend, statements.texts.append
     meanings = {}
-    for quad in quads:
+    for quad in progress(read_quads(path), f"Reading {path.name}", unit=" triples"):
         predicate = quad.predicate.value
         if predicate not in meanings:
             name = re.split("[/#]", predicate)[-1]
@@ -132,75 +84,3 @@ def _collect(quads: Iterable[Quad], statements: Statements) -> None:
 
 def _blank(term: object) -> str:
     return f"{BLANK}{hash(term)}"
-
-
-@contextmanager
-def _open_json(path: Path) -> Iterator[bytes]:
-    """The RDF parser recurses without a limit, so the nesting is measured first."""
-    text = files.read_text(path)
-    try:
-        level = [json.loads(text)]
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"this is not valid JSON ({error.msg})",
-            path=path,
-            line=error.lineno,
-            remedy="Mend it there.",
-        ) from error
-    except RecursionError:
-        raise _too_deep(path) from None
-    for _ in range(MAX_NESTING):
-        inner = (v for node in level for v in (node.values() if isinstance(node, dict) else node))
-        level = [value for value in inner if isinstance(value, dict | list)]
-    if level:
-        raise _too_deep(path)
-    yield text.encode()
-
-
-@contextmanager
-def _open_xml(path: Path) -> Iterator[IO[bytes]]:
-    """The file as plain UTF-8 XML: the RDF parser knows no other encoding and few doctypes.
-
-    Expat reads no external entity and bounds the growth of internal ones.
-    """
-    parser, depth = expat.ParserCreate(), 0
-
-    def start(name: str, attributes: dict[str, str]) -> None:
-        nonlocal depth
-        if (depth := depth + 1) > MAX_NESTING:
-            raise _too_deep(path, parser.CurrentLineNumber)
-        writer.startElement(name, attributes)
-
-    def end(name: str) -> None:
-        nonlocal depth
-        depth -= 1
-        writer.endElement(name)
-
-    with tempfile.TemporaryFile() as plain:
-        writer = XMLGenerator(plain, "utf-8")
-        parser.buffer_text = True
-        parser.StartElementHandler, parser.EndElementHandler = start, end
-        parser.CharacterDataHandler = writer.characters
-        parser.ExternalEntityRefHandler = lambda *_: 0  # refuse, rather than lose a label quietly
-        try:
-            with files.open_bytes(path) as file:
-                parser.ParseFile(file)
-        except (expat.ExpatError, LookupError, ValueError) as error:
-            raise InputError(
-                f"this is not valid XML ({str(error).split(': line')[0]})",
-                path=path,
-                line=parser.CurrentLineNumber,
-                remedy="Mend it there. Entities must be short and defined in the file itself.",
-            ) from error
-        writer.endDocument()
-        plain.seek(0)
-        yield plain
-
-
-def _too_deep(path: Path, line: int | None = None) -> LimitError:
-    return LimitError(
-        f"this is nested over {MAX_NESTING} levels deep",
-        path=path,
-        line=line,
-        remedy="Save it flat, with each concept at the top level.",
-    )
