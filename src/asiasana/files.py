@@ -221,16 +221,16 @@ def _encoding(data: bytes, path: AnyPath | None) -> str:
         data, 1, 8, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     )
     fit = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
+    text = str(fit) if fit is not None else ""
     if data.startswith(tuple(_SIGNATURES)):
         raise not_a("text", data, path)
+    if "\0" in text:
+        problem = "this has NUL characters, so it is not text, or it is UTF-16 without a BOM"
+        raise InputError(problem, path=path, remedy=f"Check its ending. {_SAVE_AS_UTF8}")
     # 'Ã¤' is what Windows-1252 makes of UTF-8 that was cut short or joined to something else.
-    if (
-        fit is None
-        or "\0" in str(fit)
-        or (fit.encoding == "cp1252" and re.search("Ã[¤¥¶©]", str(fit)))
-    ):
+    if fit is None or (fit.encoding == "cp1252" and re.search("Ã[¤¥¶©]", text)):
         raise InputError(
-            "this is not text in one encoding: UTF-8, Windows-1252, or UTF-16 with a BOM",
+            "this is not text in one encoding: UTF-8, UTF-16 or Windows-1252",
             path=path,
             remedy=f"Check that it is whole and has the right ending. {_SAVE_AS_UTF8}",
         )

@@ -52,6 +52,7 @@ def test_short_text_tsv(write, encoding, top):
     [
         ("a.tsv", f"Koira;<{A}>\n", "line 1: .*no tab"),
         ("a.tsv", f"Otsikkorivi\nKoira\t<{A}>\n", "line 1: .*no tab"),
+        ("a.tsv", f"Otsikko\t\n\t\nKoira\t<{A}>\n", "line 1: .*heading"),
         ("a.tsv", f"7\tKoira\t<{A}>\n", "more than two columns"),
         ("a.tsv", f"<{A}>\tkoirat\n", "vocabulary"),
         ("a.jsonl", '{"text": "a"}\n{"text": "b', "line 2: this is not valid JSON"),

@@ -32,7 +32,7 @@ def test_a_long_file_streams_wherever_its_sample_ends(write, encoding, shift):
     ("data", "cause"),
     [
         ("pää yö".encode()[:-1], "one encoding"),
-        ("pää".encode("utf-16-le"), "UTF-16 with a BOM"),
+        ("pää".encode("utf-16-le"), "UTF-16 without a BOM"),
         (b"%PDF-1.4 plain letters", "a PDF file"),
         (gzip.compress(b"abc" * 99)[:-9], "cut short"),
     ],

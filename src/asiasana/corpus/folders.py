@@ -60,7 +60,7 @@ def read_subjects(path: files.AnyPath) -> tuple[Subject, ...]:
         cells = [
             cell for cell in (c.strip().strip('"') for c in line.split("\t")) if cell.strip(";, ")
         ]
-        if not cells or cells[0].casefold() in ("uri", "label"):
+        if not cells or line.startswith(("# ", "```")) or cells[0].casefold() in ("uri", "label"):
             continue
         if "://" not in line and not re.match("<?urn:", cells[0], re.IGNORECASE):
             subjects.append(as_subject(cells[0]))

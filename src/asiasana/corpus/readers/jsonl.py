@@ -27,7 +27,11 @@ def read(source: Source) -> Iterator[Document]:
         try:
             document = _document(_parse(text), source.id_at(number))
         except ValueError as error:
-            source.on_error(source.error(_problem(error), f"{_FORM} on one line.", line))
+            source.on_error(
+                source.error(
+                    _problem(error), f"{_FORM} on one line. A list of them ends in .json.", line
+                )
+            )
         else:
             yield document
 

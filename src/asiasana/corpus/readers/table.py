@@ -1,11 +1,16 @@
 """CSV and xlsx with a record on each row."""
 
+import logging
 from collections.abc import Iterator
 
 from asiasana import tables
 from asiasana.corpus.document import Document
 from asiasana.corpus.fields import Record, role_of
 from asiasana.corpus.readers import Source
+
+_TEXT_ROLES = ("text", "title", "abstract")
+
+log = logging.getLogger(__name__)
 
 
 def read(source: Source, lines: Iterator[str] | None = None) -> Iterator[Document]:
@@ -20,20 +25,24 @@ def read(source: Source, lines: Iterator[str] | None = None) -> Iterator[Documen
         if chosen
         else "Call one 'text', 'title' or 'abstract', or give yours as --column text=NAME."
     )
+    textless: list[int] = []
     roles: dict[str, str | None] = {}
     rows = tables.read_table(
         source.path, is_header, remedy=remedy, on_error=source.on_error, lines=lines
     )
-    for number, (_, row) in enumerate(rows, 1):
+    for number, (line, row) in enumerate(rows, 1):
         roles = roles or {name: chosen.get(name) or _usual_role(name, source) for name in row}
         record = Record()
         for name, cell in row.items():
             if roles[name] != "ignore":
                 record.add(name, cell, roles[name])
-        yield record.document(source.id_at(number))
-
-
-_TEXT_ROLES = ("text", "title", "abstract")
+        document = record.document(source.id_at(number))
+        textless += [] if document.text else [line]
+        yield document
+    if textless:
+        log.warning(
+            "%s: %d rows have no text, from line %d.", source.path, len(textless), textless[0]
+        )
 
 
 def has_text_column(names: list[str]) -> bool:

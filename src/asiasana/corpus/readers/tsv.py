@@ -33,14 +33,15 @@ def read(source: Source) -> Iterator[Document]:
         subjects = parse_subjects(cell)
         if not tab and (number < first_tabbed or _URI_AT_END.search(text[-500:])):
             problem = "this line has no tab between the text and its subjects"
+        elif number < first_tabbed and top[number].isspace():
+            problem = "this line looks like a heading, not like a text and its subjects"
         elif "\t" in cell and not all(subject.uri for subject in subjects):
             problem = "this line has more than two columns"
         elif text.startswith(("<http", "http")) and " " not in text and "://" not in cell:
             problem = "this line begins with a URI, as in a vocabulary or a subject file"
         else:
-            yield Document(
-                _unquoted(text) if text[:1] == '"' else text, source.id_at(count), subjects
-            )
+            text = _unquoted(text, cell) if text.startswith('"') else text
+            yield Document(text, source.id_at(count), subjects)
             continue
         source.on_error(source.error(problem, _REMEDY, number))
 
@@ -63,8 +64,9 @@ def _is_two_plain_columns(names: list[str], header: str, has_uris: bool) -> bool
     return has_uris or role_of(names[1]) == "subjects"
 
 
-def _unquoted(text: str) -> str:
-    """Undo the quoting that a spreadsheet gives to a cell with quotation marks in it."""
+def _unquoted(text: str, subjects: str) -> str:
+    """Undo the quoting that a spreadsheet gives to every cell, or to one with quotes in it."""
     inner = text[1:-1]
-    quoted = text.endswith('"') and '""' in inner and '"' not in inner.replace('""', "")
-    return inner.replace('""', '"') if quoted else text
+    possible = text.endswith('"') and '"' not in inner.replace('""', "")
+    evident = '""' in inner or subjects.startswith('"')
+    return inner.replace('""', '"') if possible and evident else text
