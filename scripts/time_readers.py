@@ -67,7 +67,7 @@ def pdf(path: Path, count: int) -> None:
 
     figure, page = plt.figure(figsize=(8.3, 11.7)), io.BytesIO()
     figure.text(0.1, 0.15, "\n".join([LINE] * 50))
-    with plt.rc_context({"pdf.use14corefonts": True}):
+    with plt.rc_context({"pdf.fonttype": 42}):
         figure.savefig(page, format="pdf")
     book = pypdfium2.PdfDocument.new()
     book.import_pages(pypdfium2.PdfDocument(page.getvalue()), [0] * count)

@@ -14,6 +14,10 @@ def arms(tmp_path_factory, own_cache):
     :heavy a skos:Concept ; skos:prefLabel "raskaat aseet"@fi .
     :stones a skos:Concept ; skos:prefLabel "kivi"@fi .
     :moons a skos:Concept ; skos:prefLabel "kuut"@fi .
+    :laws a skos:Concept ; skos:prefLabel "lait"@fi .
+    :volcano a skos:Concept ; skos:prefLabel "Laki (tulivuori)"@fi .
+    :bays a skos:Concept ; skos:prefLabel "lahdet"@fi .
+    :lahti a skos:Concept ; skos:prefLabel "Lahti"@fi .
     :c a skos:Concept ; skos:prefLabel "C"@fi .
     :army a skos:Concept ; skos:prefLabel "komppaniat"@fi .
     :football a skos:Concept ; skos:prefLabel "jalkapallo"@fi .
@@ -47,6 +51,9 @@ def mapped(vocabulary, *subjects, text="", mapper=None):
         ("Kivi, Aleksis", []),
         ("kuusi", []),
         ("C++", []),
+        ("laki", []),
+        ("lahti", []),
+        ("Lahti", ["lahti"]),
         (Subject("urn:rifles", "aseet"), ["rifles"]),
         (Subject("urn:old"), ["arms", "heavy"]),
         (Subject("urn:elsewhere", "kiväärit"), ["rifles"]),

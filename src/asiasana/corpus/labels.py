@@ -39,13 +39,18 @@ class LabelFinder:
     def candidates(self, label: str) -> list[int]:
         """By preferred label, then by other names; as written, then in base form."""
         key = clean(label)
-        if found := self._preferred.get(key) or self._other_names.get(key):
+        if found := self._preferred.get(key):
+            if label[:1].islower() and not self._is_common_noun(found[0]):  # saari or Saari?
+                return sorted({*found, *filter(self._is_common_noun, self._senses.get(key, ()))})
             return found
-        bases = list(self._bases(key, typed=True))
-        for table in self._lemmatised:
-            if inflected := {concept for base in bases for concept in table.get(base, ())}:
-                return sorted(inflected)
-        return self._foreign.get(key, [])
+        if found := self._other_names.get(key):
+            return sorted({*found, *self._senses.get(key, ())})
+        bases = [key, *self._bases(key, typed=True)]
+        return (
+            sorted({concept for base in bases for concept in self._senses.get(base, ())})
+            or sorted({concept for base in bases for concept in self._other_senses.get(base, ())})
+            or self._foreign.get(key, [])
+        )
 
     def base_form(self, label: str) -> str:
         """What the spellings and inflections of one keyword have in common."""
@@ -74,20 +79,22 @@ class LabelFinder:
 
     @cached_property
     def _other_names(self) -> Table:
-        table = self._table(self._languages, _other_names)
+        table = self._table(
+            self._languages, lambda kind, label: [label] if kind != PREFERRED else []
+        )
         for concept in range(len(self._vocabulary)):
             if notation := self._vocabulary.notation(concept):
                 table.setdefault(clean(notation), [concept])
         return table
 
     @cached_property
-    def _lemmatised(self) -> tuple[Table, Table]:
-        tables: tuple[Table, Table] = {}, {}
-        for written, table in zip((self._preferred, self._other_names), tables, strict=True):
-            for label, concepts in written.items():
-                for base in self._bases(label):
-                    table[base] = table.get(base, []) + concepts
-        return tables
+    def _senses(self) -> Table:
+        """A qualifier and an ending both hide homonyms: "laki" is "lait" or "Laki (tulivuori)"."""
+        return self._loosened(self._preferred)
+
+    @cached_property
+    def _other_senses(self) -> Table:
+        return self._loosened(self._other_names)
 
     @cached_property
     def _foreign(self) -> Table:
@@ -103,6 +110,18 @@ class LabelFinder:
                     if concept not in (found := table.setdefault(key, [])):
                         found.append(concept)
         return table
+
+    def _loosened(self, written: Table) -> Table:
+        """The labels with and without their qualifiers, as they are and in base form."""
+        table: Table = {}
+        for label, concepts in written.items():
+            forms = {label, split_qualifier(label)[0]}
+            for key in forms.union(*map(self._bases, forms)):
+                table.setdefault(key, []).extend(concepts)
+        return table
+
+    def _is_common_noun(self, concept: int) -> bool:
+        return self._vocabulary.label(concept, self._languages[0])[:1].islower()
 
     def _bases(self, label: str, *, typed: bool = False) -> Iterator[str]:
         """The label with each word in base form, in every way that it can be read."""
@@ -141,9 +160,3 @@ class LabelFinder:
         for parent in v.broader[concept]:
             near.update(v.broader[parent].tolist(), v.narrower[parent].tolist())
         return frozenset(near - {concept}), set(map(self._words, phrases))
-
-
-def _other_names(kind: int, label: str) -> list[str]:
-    """A label that is not the preferred one, and any label without its qualifier."""
-    name = split_qualifier(label)[0]
-    return [label] * (kind != PREFERRED) + [name] * (name != label)

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from asiasana import files
-from asiasana.corpus.document import Document
+from asiasana.corpus.document import MAX_CHARACTERS, Document
 from asiasana.corpus.markup import html_text, parse_html, tidy
 from asiasana.corpus.readers import Source
 from asiasana.errors import LimitError
+
+MAX_TAGS = 1_000_000
 
 _NEVER = {
     *("head", "script", "style", "noscript", "template", "svg", "iframe", "object"),
@@ -28,6 +31,11 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def parse(page: str, source: Source) -> Any:
+    if len(page) > MAX_CHARACTERS:
+        raise source.too_long("the page")
+    if page.count("<") > MAX_TAGS:
+        problem = f"this page has over {MAX_TAGS:,} tags"
+        raise LimitError(problem, path=source.path, remedy="Save it as text.")
     try:
         return parse_html(page)
     except ValueError as error:
@@ -41,7 +49,7 @@ def _content(root: Any) -> str:
     mains = root.xpath("//main[not(@hidden)] | //*[@role='main']")
     main = mains[0] if mains and _size(mains[0]) else root
     sizes = _sizes(main)
-    around_heading = set(main.xpath(".//h1/ancestor::*"))
+    around_heading = {outer for h in islice(main.iter("h1"), 100) for outer in h.iterancestors()}
 
     def is_furniture(element: Any, name: str) -> bool:
         size, in_links = sizes[element]
