@@ -108,6 +108,7 @@ class Collection:
             decisions.revise(connection, self.project)
 
     def decide(self, number: int, reviewer: str, step: Sequence[Decision]) -> Review:
+        """Store one step, unless it changes nothing."""
         return self._change(number, reviewer, decisions.record, step)
 
     def undo(self, number: int, reviewer: str) -> Review:
@@ -167,12 +168,6 @@ class Collection:
                 [self.project, reviewer],
             )
             yield from map(tuple, rows)
-
-    def revision(self) -> str | None:
-        """A token that changes whenever the lessons do."""
-        with self.database.reading() as connection:
-            asked = "SELECT max(revision) FROM revisions WHERE project = ?"
-            return connection.execute(asked, [self.project]).fetchone()[0]
 
     def _change(self, number: int, reviewer: str, act: Callable[..., None], *how: Any) -> Review:
         with self.database.writing() as connection:

@@ -47,6 +47,13 @@ class Database:
             yield connection
             connection.execute("COMMIT")
 
+    def revisions(self) -> dict[str, str]:
+        """For each project with finished reviews, a token that changes whenever they do."""
+        if not self.path.exists():
+            return {}
+        with self.reading() as connection:
+            return dict(connection.execute("SELECT project, revision FROM revisions"))
+
     @contextmanager
     def _connected(self, path: Path | None) -> Iterator[sqlite3.Connection]:
         try:

@@ -22,7 +22,7 @@ class Decision(NamedTuple):
 
     @property
     def key(self) -> str:
-        return self.uri or f"keyword {self.label.casefold()}"
+        return self.uri or f"keyword {tidy(self.label).casefold()}"
 
 
 @dataclass
@@ -69,6 +69,10 @@ def record(
 ) -> None:
     """Log one step, which is undone as a whole."""
     review = document, reviewer
+    before = reviews_of(connection, document).get(reviewer, Review(reviewer)).decisions
+    standing = {each.key: each.verdict for each in before}
+    if all(standing.get(each.key, "clear") == each.verdict for each in decisions):
+        return
     connection.execute("INSERT OR IGNORE INTO reviews VALUES (?, ?, NULL)", review)
     [step] = connection.execute(
         "SELECT coalesce(max(step), 0) + 1 FROM decisions WHERE document = ? AND reviewer = ?",

@@ -18,6 +18,7 @@ from asiasana.vocabulary.labels import tidy
 SUGGESTIONS = 30
 _MENTIONS = 500  # of one concept
 _TITLE = 150  # characters
+_GREETING = 10  # a first line this short, such as "Hei!", tells no document from another
 _SURE_OF = 3  # suggestions
 
 
@@ -43,7 +44,8 @@ def insert(
         return known[0], False
     name = _free_name(connection, project, document.id or f"text-{digest[:8]}")
     opening = document.metadata.get("title") or document.text[: 10 * _TITLE].strip()
-    title = tidy(opening.partition("\n")[0])[:_TITLE]
+    heading = opening.partition("\n")[0]
+    title = tidy(heading if len(heading) > _GREETING else opening)[:_TITLE]
     [number] = connection.execute(
         "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
         [project, name, title, digest, _certainty(suggestions), now()],

@@ -1,6 +1,7 @@
 """Finding concepts by what a person types: begun, inflected or misspelled."""
 
 import re
+import threading
 from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -39,6 +40,7 @@ class Search:
     def __init__(self, indexer: Indexer) -> None:
         self._indexer, self.vocabulary = indexer, indexer.vocabulary
         self._tables: dict[str, _Names] = {}
+        self._building = threading.Lock()
 
     def find(self, query: str, language: str | None = None, limit: int = 10) -> list[Hit]:
         """Best first. A URI or a notation finds its concept too."""
@@ -59,7 +61,7 @@ class Search:
         found = [hit for table in tables for hit in table.beginning(key, limit)]
         found += self._inflected(query)
         yield from found
-        if not any(hit.how == "exact" for hit in found):
+        if not found:
             for other in set(self.vocabulary.languages) - set(languages):
                 hits = self._names(other).beginning(key, 0)
                 yield from (hit._replace(score=hit.score - 15) for hit in hits)
@@ -76,8 +78,9 @@ class Search:
         return [Hit(c, 90 - 2 * how, "inflected") for c, how in zip(*found, strict=True)]
 
     def _names(self, language: str) -> "_Names":
-        if language not in self._tables:
-            self._tables[language] = _Names(self.vocabulary, language)
+        with self._building:  # each keystroke is a request, and they must not all build it
+            if language not in self._tables:
+                self._tables[language] = _Names(self.vocabulary, language)
         return self._tables[language]
 
 

@@ -17,6 +17,7 @@ from asiasana.review.search import Search
 from asiasana.text.language import parse_languages
 
 _KIND, _FORMAT_VERSION = "memory", 1
+_KEPT = (".json", ".bin")  # not drafts or locks
 
 log = logging.getLogger(__name__)
 
@@ -47,10 +48,13 @@ class Project:
             if seen != self._seen and self.learning:
                 self._recall()
 
-    def lesson_state(self) -> tuple[str, str] | None:
+    def lesson_state(self, revisions: dict[str, str] | None = None) -> tuple[str, str] | None:
         """What the memory should have been made from; None if there is nothing to learn."""
-        revision = self.collection.revision() if self.learning else None
-        return (self.stored.info["checksum"], revision) if revision else None
+        if revisions is None:
+            revisions = self.collection.database.revisions()
+        if self.learning and self.id in revisions:
+            return self.stored.info["checksum"], revisions[self.id]
+        return None
 
     def learn(self) -> None:
         if state := self.lesson_state():
@@ -94,9 +98,10 @@ class Project:
         self.indexer, self.made_from, self.learned = indexer, made_from, learned
 
 
-def _stamp(folder: Path) -> tuple[int, int] | None:
+def _stamp(folder: Path) -> list[tuple[int, ...]] | None:
+    """Of the arrays too: a folder that is being copied may get its manifest first."""
     try:
-        status = (folder / storage.MANIFEST).stat()
+        files = [path.stat() for path in sorted(folder.iterdir()) if path.suffix in _KEPT]
     except OSError:
         return None
-    return status.st_ino, status.st_mtime_ns
+    return [(status.st_ino, status.st_mtime_ns, status.st_size) for status in files]

@@ -53,13 +53,12 @@ class Service:
         if self.workers and size > SMALL:
             raise HandOver(size)
 
-    async def catch_up(self, seconds: float) -> None:
+    async def catch_up(self, project: Project, seconds: float) -> None:
         """Wait this long at most for suggestions to heed all that has been stored."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                for project in self.projects():
-                    while lesson := await self._teach(project):
-                        await asyncio.shield(lesson)
+                while lesson := self._teach(project, await asyncio.to_thread(self._revisions)):
+                    await asyncio.shield(lesson)
 
     @asynccontextmanager
     async def running(self, _: FastAPI) -> AsyncIterator[None]:
@@ -74,19 +73,27 @@ class Service:
 
     async def _watch(self) -> None:
         while True:
+            await asyncio.to_thread(self._refresh)
+            revisions = await asyncio.to_thread(self._revisions)
             for project in self.projects():
-                try:
-                    await asyncio.to_thread(project.refresh)
-                except Exception:  # a model that fails in a new way must not end the watch
-                    log.exception("Still serving the old model of %s.", project.id)
-                await self._teach(project)
+                self._teach(project, revisions)
             await asyncio.sleep(_PAUSE)
 
-    async def _teach(self, project: Project) -> asyncio.Task[None] | None:
+    def _refresh(self) -> None:
+        for project in self.projects():
+            try:
+                project.refresh()
+            except Exception:  # a model that fails in a new way must not end the watch
+                log.exception("Still serving the old model of %s.", project.id)
+
+    def _revisions(self) -> dict[str, str]:
+        with suppress(AsiasanaError, OSError):  # the requests that need the database say why
+            return self.database.revisions()
+        return {}
+
+    def _teach(self, project: Project, revisions: dict[str, str]) -> asyncio.Task[None] | None:
         """The learning under way, begun now if there is anything new to learn."""
-        state = None
-        with suppress(AsiasanaError):  # the requests that need the database will say why
-            state = await asyncio.to_thread(project.lesson_state)
+        state = project.lesson_state(revisions)
         tried, task = self._lessons.get(project.id, (None, None))
         if task and not task.done():
             return task

@@ -77,8 +77,6 @@ def _begin(make_app: Callable[..., FastAPI], settings: Settings, lifeline: Any) 
     threading.Thread(target=follow, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server answers Ctrl-C
     logging.getLogger("asiasana").setLevel(logging.ERROR)  # readers' warnings name documents
-    if hasattr(os, "nice"):
-        os.nice(5)
     _app = make_app(settings, in_worker=True)
 
 

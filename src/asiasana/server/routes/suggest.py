@@ -38,8 +38,8 @@ class Batch(Strict):
 
 
 class GivenSubject(Strict):
-    uri: Uri
-    label: str | None = Field(None, max_length=2000)
+    uri: str
+    label: str | None = None
 
 
 class IndexedText(Text):
@@ -135,7 +135,7 @@ async def learn(
     if lessons:
         await run_in_threadpool(project.collection.teach, lessons, project.indexer)
         if service.workers:
-            await service.catch_up(_LEARNING_WAIT)
+            await service.catch_up(project, _LEARNING_WAIT)
 
 
 def explained(

@@ -62,10 +62,8 @@ export async function showWhy(subject) {
       role: "img",
       ariaLabel: say(contribution < 0 ? "speaksAgainst" : "speaksFor", Math.abs(contribution).toFixed(2)),
     });
-  const words = [...new Set(why.signals.flatMap((signal) => signal.words.slice(0, 5).map((word) => word.text)))];
   ask(`${say(why.status === "suggested" ? "why" : "whyNot")} ${nameOf(subject)}`, [
     why.summary.map((sentence) => make("p", {}, sentence)),
-    words.length && [make("h3", {}, say("words")), make("p", {}, words.join(" · "))],
     factors.length && [
       make("h3", {}, say("factors")),
       table("dl.factors", factors.map((factor) => [factor.description, bar(factor)])),

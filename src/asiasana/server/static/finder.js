@@ -18,6 +18,11 @@ export function clearFinder() {
   show([]);
 }
 
+/** The server sorts the labels at the first search, which should not be the person's. */
+export function prepareFinder() {
+  json(publicPath("search"), { query: { query: "a", language: state.labels } });
+}
+
 async function search() {
   const query = input.value.trim();
   const asked = { query, language: state.labels };

@@ -3,7 +3,7 @@
 import { chooseNeighbour } from "./details.js";
 import { ask, askIdentity, copyMarc, showExport, showKeys, showWhy } from "./dialogs.js";
 import { $, announce, fill, make, warn } from "./dom.js";
-import { clearFinder } from "./finder.js";
+import { clearFinder, prepareFinder } from "./finder.js";
 import { credentials, inTurn, json, request } from "./http.js";
 import { drawQueue, isQueued, loadQueue, neighbour, startQueue } from "./queue.js";
 import { showText, visitNextMention } from "./reader.js";
@@ -31,7 +31,7 @@ const SHORTCUTS = [
 const ACTIONS = new Map(SHORTCUTS.flatMap(({ keys }) => Object.entries(keys)));
 
 let projects = [];
-let leaving = false; // keys pressed now would fall on the wrong document
+let leaving = 0; // while a document is being left, keys would fall on the wrong one
 
 function both(one, other, action) {
   return { [one]: action, [other]: action };
@@ -76,6 +76,7 @@ async function chooseProject(name, number = null) {
   drawBar();
   await loadQueue();
   await open(number ?? neighbour(0));
+  prepareFinder();
 }
 
 function drawBar() {
@@ -104,12 +105,11 @@ async function open(number) {
 }
 
 async function blocking(work) {
-  const before = leaving;
-  leaving = true;
+  leaving += 1;
   try {
     return await work();
   } finally {
-    leaving = before;
+    leaving -= 1;
   }
 }
 

@@ -91,7 +91,6 @@ const PHRASES = {
   notInVocabulary: ["Ei kuulu sanastoon.", "Not in the vocabulary."],
   why: ["Miksi?", "Why?"],
   whyNot: ["Miksi ei?", "Why not?"],
-  words: ["Sanat, jotka viittaavat tähän", "Words that point to it"],
   factors: ["Mikä puhuu vastaan ja mikä puolesta", "What speaks against it, and what for it"],
   speaksFor: ["puolesta {0}", "for, {0}"],
   speaksAgainst: ["vastaan {0}", "against, {0}"],

@@ -74,7 +74,7 @@ export function judge(verdict) {
   const row = current();
   if (!row) return;
   if (verdict !== "clear") move(1);
-  if (verdict !== (row.verdict ?? "clear")) decide(row, verdict);
+  decide(row, verdict);
 }
 
 export async function add(subject) {

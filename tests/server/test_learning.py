@@ -1,0 +1,74 @@
+"""What reviews teach."""
+
+import pickle
+
+import pytest
+from annif_client import AnnifClient
+
+from asiasana import Document, Indexer, Subject, evaluate, read_corpus
+from asiasana.review import Lesson, learn
+
+EX = "https://example.org/asiasana/"
+LESSON = "Tervaporvarit ja toripolliisi: koira vartioi Nallikarin rantaa ja Hupisaaria."
+ALIKE = "Koira juoksi Nallikarin rantaa pitkin, ja toripolliisi katseli Hupisaaria."
+UNLIKE = "Pankki nosti asuntolainan korkoa."
+
+
+def scores(indexer, text):
+    return {s.uri.removeprefix(EX): s.score for s in indexer.suggest(text, threshold=0)}
+
+
+def test_one_review_moves_similar_texts_and_no_others(example_indexer):
+    before = scores(example_indexer, ALIKE)
+    lesson = Lesson(Document(LESSON, subjects=(Subject(f"{EX}oulu"),)), [f"{EX}dogs"])
+    taught = learn(example_indexer, [lesson])
+    assert next(iter(scores(taught, LESSON))) == "oulu"
+    assert "oulu" in list(scores(taught, ALIKE))[:3]
+    assert scores(taught, ALIKE)["dogs"] < before["dogs"] / 2
+    assert list(scores(taught, UNLIKE))[:3] == list(scores(example_indexer, UNLIKE))[:3]
+    assert taught.suggest("") == []
+    assert scores(example_indexer, ALIKE) == before
+    assert scores(pickle.loads(pickle.dumps(taught)), ALIKE) == scores(taught, ALIKE)
+
+
+def test_a_batch_is_answered_as_its_documents_alone(example_indexer):
+    taught = learn(example_indexer, [Document(LESSON, subjects=(Subject(f"{EX}oulu"),))])
+    texts = [UNLIKE, "", ALIKE]
+    assert taught.suggest_batch(texts, limit=9, mentions=True) == [
+        taught.suggest(text, limit=9) for text in texts
+    ]
+
+
+@pytest.mark.parametrize("lessons", [[], [Document("", subjects=(Subject("urn:unknown"),))]])
+def test_empty_lessons_do_no_harm(example_indexer, lessons):
+    assert next(iter(scores(learn(example_indexer, lessons), "Koira"))) == "dogs"
+
+
+def test_replayed_reviews_improve_real_suggestions(shared):
+    documents = list(read_corpus(shared / "makupalat/train.tsv.gz"))[::12]
+    indexer, unseen = Indexer.untrained(shared / "vocabularies/ykl.ttl.gz"), documents[::4]
+    taught = learn(indexer, [each for n, each in enumerate(documents) if n % 4])
+    before, after = (evaluate(each, unseen, jobs=1).metrics["ndcg@10"] for each in (indexer, taught))
+    assert after > before + 0.01
+
+
+def test_learn_survives_a_restart_and_leaves_the_model_alone(start, example_model):
+    stored = {path.name: path.read_bytes() for path in example_model.iterdir()}
+    server = start("--allow-learn")
+    before = server.scores(ALIKE)
+    lesson = {"text": LESSON, "subjects": [{"uri": f"{EX}oulu"}, {"uri": "urn:unknown"}]}
+    client = AnnifClient(f"{server.url}/v1/")
+    assert client.learn("example", [lesson, {"text": "Vailla aiheita"}]).status_code == 204
+    server.until(lambda: server.scores(ALIKE) != before)
+    after = server.scores(ALIKE)
+    assert "oulu" in list(after)[:3]
+    assert "oulu" in list(server.scores(f"{ALIKE} " * 600))[:3]  # as a worker sees it
+    server.process.terminate()
+    server.process.wait()
+
+    server = start()
+    assert server.scores(ALIKE) == after
+    assert server.call("GET", "/v1/projects/example")["learned_documents"] == 1
+    server.call("DELETE", "/review/example/documents/1")
+    server.until(lambda: server.scores(ALIKE) == before)
+    assert {path.name: path.read_bytes() for path in example_model.iterdir()} == stored

@@ -1,0 +1,164 @@
+"""Who is let in, how much, and what survives."""
+
+import re
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import httpx
+import psutil
+import pytest
+
+from asiasana.errors import InputError
+from asiasana.review import Collection, Database
+from asiasana.server import Settings
+from asiasana.server.guard import Guard
+
+SUGGEST = "/v1/projects/example/suggest"
+QUEUE = "/review/example/documents?reviewer=A"
+TOKEN = "a-token-of-some-length"
+REFINE = "http://127.0.0.1:3333"
+
+
+def status(path, headers, **settings):
+    """What the guard answers, with no socket. The application behind it says 200."""
+    scope = {"type": "http", "method": "GET", "path": path}
+    scope["headers"] = [
+        (k.encode(), v.encode()) for k, v in ({"host": "localhost:5000"} | headers).items()
+    ]
+    sent = []
+
+    async def application(scope, receive, send):
+        await send({"type": "http.response.start", "status": 200, "headers": []})
+
+    async def send(message):
+        sent.append(message)
+
+    with suppress(StopIteration):
+        Guard(application, Settings({}, **settings))(scope, None, send).send(None)
+    return sent[0]["status"]
+
+
+LAN = {"host": "0.0.0.0", "token": TOKEN}
+PROXIED = {"public_url": "https://Library.example:443/subjects/", "token": TOKEN}
+SIGNED = {"authorization": f"Bearer {TOKEN}"}
+
+
+@pytest.mark.parametrize(
+    ("headers", "settings", "public", "private"),
+    [
+        ({}, {}, 200, 200),
+        ({"host": "[::1]:5000"}, {}, 200, 200),
+        ({"origin": "http://localhost:5000"}, {}, 200, 200),
+        ({"host": "other.example:5000"}, {}, 403, 403),
+        ({"host": "localhost.other.example"}, {}, 403, 403),
+        ({"host": "intranet"}, {}, 403, 403),
+        ({"host": ""}, {}, 403, 403),
+        ({"origin": "https://other.example"}, {}, 403, 403),
+        ({"origin": "http://localhost:8000"}, {}, 403, 403),
+        ({"origin": "null"}, {}, 403, 403),
+        ({"sec-fetch-site": "cross-site"}, {}, 200, 403),
+        ({"x-forwarded-for": "192.0.2.1"}, {}, 200, 403),
+        ({"origin": "https://other.example"}, {"allow_origins": ["*"]}, 200, 403),
+        ({"origin": "https://a.example"}, {"allow_origins": ["https://A.example/"]}, 200, 403),
+        ({"origin": "https://b.example"}, {"allow_origins": ["https://a.example"]}, 403, 403),
+        ({}, {"host": "0.0.0.0"}, 200, 403),
+        ({}, {"token": TOKEN}, 200, 401),
+        ({"host": "192.0.2.1:5000"}, LAN, 200, 401),
+        ({"host": "indexer:5000", "authorization": "Bearer ä"}, LAN, 200, 401),
+        ({"host": "indexer:5000", **SIGNED}, LAN, 200, 200),
+        ({"host": "other.example", **SIGNED}, LAN, 403, 403),
+        ({"host": "library.example"}, PROXIED, 200, 401),
+        ({"origin": "https://library.example", **SIGNED}, PROXIED, 200, 200),
+    ],
+)
+def test_who_is_let_in(headers, settings, public, private):
+    assert status(SUGGEST, headers, **settings) == public
+    for path in ("/review/example/documents/1", "/review/session", "/v1/projects/example/learn"):
+        assert status(path, headers, **settings) == private
+
+
+def test_a_short_token_is_refused():
+    with pytest.raises(InputError, match="16 or more"):
+        Settings({}, token="secret")
+
+
+def test_an_allowed_origin_can_read_the_answer(server):
+    asked = server.http.options(SUGGEST, headers={"origin": REFINE})
+    answer = server.http.post(SUGGEST, data={"text": "x"}, headers={"origin": REFINE})
+    assert (asked.status_code, answer.status_code) == (204, 200)
+    assert answer.headers["access-control-allow-origin"] == REFINE
+    refused = server.http.get(QUEUE, headers={"origin": REFINE})
+    assert (refused.status_code, "access-control-allow-origin" in refused.headers) == (403, False)
+
+
+def test_an_exposed_server_makes_a_token_and_every_stored_thing_needs_it(start):
+    server = start("--public-url", "https://library.example")
+    token = re.search(r"https://library.example/#token=(\S+)", server.log)[1]
+    assert "dogs" in server.scores("Koira")
+    private = 0
+    for path, operations in server.call("GET", "/openapi.json")["paths"].items():
+        for method, operation in operations.items():
+            if {"Review", "Learning", "Blind tests"} & set(operation["tags"]):
+                address = re.sub("{.*?}", "1", path.replace("{project_id}", "example"))
+                assert server.http.request(method, address).status_code == 401
+                private += 1
+    assert private >= 17
+    assert server.http.get(QUEUE, headers={"authorization": f"Bearer {token}"}).status_code == 200
+
+
+def test_sizes_are_limited(server):
+    declared = server.http.post(SUGGEST, data={"text": "a" * 3_000_001})
+    streamed = server.http.post(SUGGEST, content=(b"a" * 100_000 for _ in range(31)))
+    upload = server.http.post(f"{SUGGEST}-file", files={"file": ("a.txt", b"a" * 4_000_001)})
+    for answer, limit in (declared, "3,000,000"), (streamed, "3,000,000"), (upload, "4,000,000"):
+        assert answer.status_code == 413
+        assert limit in answer.json()["detail"]
+
+
+def workers_of(server):
+    children = psutil.Process(server.process.pid).children()
+    return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+
+
+def test_a_stuck_huge_request_holds_up_no_other_and_a_dead_worker_is_replaced(start):
+    server, huge = start("--jobs", 1), {"text": "Koira haukkuu. " * 100_000}
+    with ThreadPoolExecutor(1) as pool:
+        stuck = pool.submit(server.http.post, SUGGEST, data=huge)
+        server.until(lambda: workers_of(server))
+        [worker] = workers_of(server)
+        worker.suspend()
+        try:
+            assert "cats" in server.scores("Kissa naukuu.")
+            assert "cats" in server.scores("Kissa naukuu. " * 5000)
+            assert not stuck.done()
+        finally:
+            worker.kill()
+        assert stuck.result().status_code == 503
+    assert "dogs" in server.scores(huge["text"])
+
+
+def test_acknowledged_decisions_survive_a_kill(start, tmp_path):
+    server = start()
+    document, acknowledged = server.add("Koira haukkuu."), []
+    server.scores("Kissa naukuu. " * 5000)
+    [worker] = workers_of(server)
+
+    def write(reviewer):
+        with suppress(httpx.TransportError):
+            for number in range(10_000):
+                decisions = [{"keyword": f"word {number}", "verdict": "accept"}]
+                step = {"reviewer": reviewer, "decisions": decisions}
+                server.call("POST", f"{document}/decisions", json=step)
+                acknowledged.append((reviewer, f"word {number}"))
+
+    with ThreadPoolExecutor(4) as pool:
+        writers = [pool.submit(write, name) for name in "ABCD"]
+        server.until(lambda: len(acknowledged) > 60)
+        server.process.kill()
+    assert [writer.result() for writer in writers] == [None] * 4
+    database = Database(tmp_path / "asiasana-review.sqlite")
+    stored = {(row[1], row[5]) for row in Collection(database, "example").log()}
+    assert stored >= set(acknowledged)
+    assert stat.S_IMODE(database.path.stat().st_mode) == 0o600
+    server.until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
