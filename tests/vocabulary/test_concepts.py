@@ -44,7 +44,8 @@ def test_qualifier(label, parts):
 def test_labels_of_every_kind_and_language(load):
     vocabulary = load("""
         :a a skos:Concept ; skos:prefLabel "kissat"@fi-FI, "katter"@SV, "Felis" ;
-            skos:altLabel " koti\\n kissat\\u001b"@fi, "kissat"@fi, ""@fi ; skos:hiddenLabel "katti"@fi ;
+            skos:altLabel " koti\\n kissat\\u001b"@fi, "kissat"@fi, ""@fi ;
+            skos:hiddenLabel "katti"@fi ;
             rdfs:label "cats"@en ; skos:notation "1.2" .
         :b a skos:Concept ; skos:prefLabel "a\\u0308yria\\u0308iset"@fi, "crustaceans"@en .
     """)

@@ -35,9 +35,9 @@ def read_quads(path: Path) -> Iterator[Quad]:
         head = file.read(4096).replace(b"\0", b"").lstrip(BOM_UTF8 + b"\xff\xfe \t\r\n")
     if _PAGE.match(head):
         raise InputError(
-            "this is a web page, not a vocabulary",
+            "this is a web page, not RDF",
             path=path,
-            remedy="Use the vocabulary's download link, for Turtle or RDF/XML.",
+            remedy="Use its download link, for Turtle or RDF/XML.",
         )
     return (_xml if _XML.match(head) else _json if _JSON.match(head) else _turtle)(path)
 
@@ -109,7 +109,7 @@ def _xml(path: Path) -> Iterator[Quad]:
 
             for _ in _parse(_plain_xml(read_line, parser, path), RdfFormat.RDF_XML):
                 pass
-        remedy = "Mend it there. XML of other kinds, such as MARCXML, is not a vocabulary."
+        remedy = "Mend it there. XML of other kinds, such as MARCXML, is not RDF."
         raise _invalid("RDF/XML", error.msg, path, line, remedy) from error
 
 
