@@ -37,7 +37,9 @@ def test_a_folder_with_subject_files(write, tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("top", ["", "\r\n", "TEXT\tSubjects\r\n", "Lista\r\ntext\tsubjects\r\n"])
+@pytest.mark.parametrize(
+    "top", ["", "\r\n", "title\turi\r\n", "TEXT\tSubjects\r\n", "Lista\r\ntext\tsubjects\r\n"]
+)
 def test_short_text_tsv(write, encoding, top):
     text = f'{top}"Sää" ja yö\t<{A}> <{B}>\r\n\r\nÖljy\t{A}\r\nEi aiheita\r\n'
     assert list(read_corpus(write("a.tsv.gz", gzip.compress(text.encode(encoding))))) == [
@@ -52,7 +54,7 @@ def test_short_text_tsv(write, encoding, top):
     [
         ("a.tsv", f"Koira;<{A}>\n", "line 1: .*no tab"),
         ("a.tsv", f"Otsikkorivi\nKoira\t<{A}>\n", "line 1: .*no tab"),
-        ("a.tsv", f"Otsikko\t\n\t\nKoira\t<{A}>\n", "line 1: .*heading"),
+        ("a.tsv", f"Kevään kirjat\t\n\t\nKoira\t<{A}>\n", "line 1: .*heading"),
         ("a.tsv", f"7\tKoira\t<{A}>\n", "more than two columns"),
         ("a.tsv", f"<{A}>\tkoirat\n", "vocabulary"),
         ("a.jsonl", '{"text": "a"}\n{"text": "b', "line 2: this is not valid JSON"),

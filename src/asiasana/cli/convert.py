@@ -7,28 +7,16 @@ import click
 
 from asiasana.cli import options
 from asiasana.cli.annotate import SOME_FAILED
+from asiasana.cli.reading import inputs_argument, output_option
 from asiasana.cli.reading import options as reading_options
 
 log = logging.getLogger(__name__)
 
 
 @click.command("convert")
-@click.argument(
-    "inputs",
-    nargs=-1,
-    required=True,
-    metavar="INPUT...",
-    type=click.Path(path_type=Path, allow_dash=True, readable=False),
-)
+@inputs_argument
 @options.vocabulary
-@click.option(
-    "--output",
-    "-o",
-    required=True,
-    type=click.Path(path_type=Path, allow_dash=True),
-    metavar="FILE",
-    help="Its ending picks the format. '-' prints JSON Lines.",
-)
+@output_option
 @options.language
 @options.analyzer
 @click.option("--base-uri", metavar="URI", help="In RDF, what goes before a document's id.")

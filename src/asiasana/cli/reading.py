@@ -7,6 +7,22 @@ from typing import Any
 
 import click
 
+inputs_argument = click.argument(
+    "inputs",
+    nargs=-1,
+    required=True,
+    metavar="INPUT...",
+    type=click.Path(path_type=Path, allow_dash=True, readable=False),
+)
+output_option = click.option(
+    "--output",
+    "-o",
+    required=True,
+    type=click.Path(path_type=Path, allow_dash=True),
+    metavar="FILE",
+    help="Its ending picks the format. '-' prints JSON Lines.",
+)
+
 
 def options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options, and give them as one argument: `read_corpus(paths, **reading)`."""

@@ -59,9 +59,10 @@ def _header(top: list[str]) -> tuple[int, list[str]]:
 
 
 def _is_two_plain_columns(names: list[str], header: str, has_uris: bool) -> bool:
-    if len(names) != 2 or "\t" not in header or '"' in header or role_of(names[0]) != "text":
+    if len(names) != 2 or "\t" not in header or '"' in header:
         return False
-    return has_uris or role_of(names[1]) == "subjects"
+    roles = [role_of(name) for name in names]
+    return roles == ["text", "subjects"] or (has_uris and roles[1] is None)
 
 
 def _unquoted(text: str, subjects: str) -> str:
