@@ -133,7 +133,7 @@ def test_a_document_that_the_indexer_refuses_spares_its_batch(
         (["corpus.jsonl", "typo.jsonl"], "typo.jsonl: there is no such file"),
         (["corpus.jsonl", "--label-language", "xx"], "xx"),
         (["corpus.jsonl", "./out.jsonl"], "would overwrite the input"),
-        (["."], "would overwrite a file of the input"),
+        (["."], "input folder"),
     ],
 )
 def test_a_failed_run_leaves_the_earlier_output(

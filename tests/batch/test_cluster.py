@@ -122,14 +122,23 @@ def test_the_model_of_a_killed_run_is_dropped_by_the_next(cluster, script):
     assert cluster.jobs() == []
 
 
-def test_a_lost_scheduler_is_an_error(cluster, monkeypatch):
-    monkeypatch.setattr("asiasana.parallel.cluster._CONNECT_SECONDS", 2)
+def test_a_lost_scheduler_is_one_message(cluster, script):
     cluster.fill(1)
-    results = ordered_map(work.multiply, 2, range(1000), scheduler=cluster.address)
-    assert next(results) == 0
+    code = """
+        import sys, batch_work
+        from asiasana.parallel import WorkerError, cluster, ordered_map
+        cluster._CONNECT_SECONDS = 3
+        try:
+            for _ in ordered_map(batch_work.multiply, 2, range(10**6), scheduler=sys.argv[1]):
+                print(flush=True)
+        except WorkerError as error:
+            sys.exit(str(error))
+    """
+    process = script(code, cluster.address)
+    process.stdout.readline()
     cluster.scheduler.kill()
-    with pytest.raises(WorkerError, match="was lost"):
-        list(results)
+    _, errors = process.communicate(timeout=120)
+    assert errors == f"the Dask scheduler at {cluster.address} was lost. Start it again.\n"
 
 
 def test_no_scheduler_is_an_error(monkeypatch):

@@ -17,6 +17,7 @@ from asiasana.parallel import AHEAD, R, S, T, WorkerError
 
 try:
     from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
+    from distributed.utils import silence_logging_cmgr
 except ImportError as error:
     raise MissingExtraError.of("dask") from error
 
@@ -38,7 +39,8 @@ def cluster_map(
             remedy="Give the address that 'dask scheduler' prints, such as tcp://127.0.0.1:8786.",
         ) from error
     name = _PREFIX + client.id
-    with client:
+    # Dask logs a traceback for each attempt to reconnect; one message of ours says it all.
+    with silence_logging_cmgr(logging.CRITICAL), client:
         try:
             _drop_abandoned_jobs(client)
             client.register_plugin(_Job(pickle.dumps((work, shared))), name=name)
@@ -54,15 +56,23 @@ def cluster_map(
                 remedy="Install the same Asiasana on every worker.",
             ) from error
         except Exception as error:
-            if client.status == "running" and not isinstance(error, CancelledError):
+            if not isinstance(error, CancelledError) and _answers(client):
                 raise
             raise WorkerError(
                 f"the Dask scheduler at {scheduler} was lost", remedy="Start it again."
             ) from error
         finally:
-            if client.status == "running":
-                with suppress(OSError):
+            with suppress(Exception):  # failing that, the next run drops it
+                if client.status == "running":
                     client.unregister_worker_plugin(name)
+
+
+def _answers(client: Client) -> bool:
+    """A lost scheduler shows as one of many errors, by what the client was doing just then."""
+    try:
+        return client.status == "running" and client.nthreads() is not None
+    except Exception:
+        return False
 
 
 def _results(client: Client, name: str, items: Iterator[Any]) -> Iterator[Any]:
