@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from asiasana.cli import options
+from asiasana.cli.reading import inputs_argument, output_option
 from asiasana.cli.reading import options as reading_options
 
 SOME_FAILED = 3
@@ -13,23 +14,10 @@ log = logging.getLogger(__name__)
 
 
 @click.command("annotate")
-@click.argument(
-    "inputs",
-    nargs=-1,
-    required=True,
-    metavar="INPUT...",
-    type=click.Path(path_type=Path, allow_dash=True, readable=False),
-)
+@inputs_argument
 @options.model
 @options.vocabulary
-@click.option(
-    "--output",
-    "-o",
-    required=True,
-    type=click.Path(path_type=Path, allow_dash=True),
-    metavar="FILE",
-    help="Its ending picks the format. '-' prints JSON Lines.",
-)
+@output_option
 @options.language
 @options.analyzer
 @options.limit
@@ -66,8 +54,8 @@ def command(
     """Suggest subjects for files, folders or catalogue records, and write them to a file.
 
     The formats are JSON Lines (.jsonl), RDF (.ttl, .nt, .rdf, .jsonld), MARC (.mrc, .xml) and
-    spreadsheets (.csv, .xlsx). A document that cannot be read is reported, the rest are
-    written, and the exit status is 3.
+    spreadsheets (.csv, .xlsx); '-' prints JSON Lines. A document that cannot be read is
+    reported, the rest are written, and the exit status is 3.
 
     \b
     Examples:

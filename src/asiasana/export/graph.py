@@ -6,7 +6,8 @@ from itertools import chain
 from rdflib import Graph, Literal, URIRef
 
 from asiasana.export.format import Result, Settings
-from asiasana.export.statements import Link, Name, Statements, Typed, Value
+from asiasana.export.statements import Name, Statements, Typed, Value
+from asiasana.export.uris import Link
 
 
 def build_graph(results: Iterable[Result], settings: Settings) -> Graph:

@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from asiasana.export.statements import Link, Name, RdfFormat, Typed, Value
+from asiasana.export.statements import Name, RdfFormat, Typed, Value
+from asiasana.export.uris import Link
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 

@@ -2,7 +2,8 @@
 
 from json.encoder import encode_basestring as quoted  # JSON's escapes are N-Triples' too
 
-from asiasana.export.statements import Link, Name, RdfFormat, Typed, Value
+from asiasana.export.statements import Name, RdfFormat, Typed, Value
+from asiasana.export.uris import Link
 
 
 class NTriples(RdfFormat):

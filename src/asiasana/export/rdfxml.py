@@ -3,7 +3,8 @@
 import re
 from html import escape
 
-from asiasana.export.statements import Link, Name, RdfFormat, Typed, Value
+from asiasana.export.statements import Name, RdfFormat, Typed, Value
+from asiasana.export.uris import Link
 
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

@@ -9,15 +9,14 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import quote
 
 from xxhash import xxh3_128_hexdigest
 
 from asiasana import __version__
 from asiasana.corpus.document import Document
 from asiasana.corpus.suggestion import Mention, Suggestion
-from asiasana.errors import InputError
 from asiasana.export.format import Format, Result, Settings
+from asiasana.export.uris import DOCUMENT_URI, Link, checked_base, concept_uri, escaped, segment
 
 DEFAULT_BASE = "urn:asiasana:"
 NAMESPACES = {
@@ -37,19 +36,7 @@ _DUBLIN_CORE = frozenset(
     description extent format identifier issued language license modified publisher relation
     rights source spatial temporal title type""".split()  # noqa: SIM905
 )
-_ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
-# Stricter for ids, where "C:\x.pdf" and "titles.tsv:7" only look like URIs.
-_DOCUMENT_URI = re.compile(r"(https?://|(urn|oai|doi|hdl|ark|info|tag):)\S", re.IGNORECASE)
-_NOT_IN_URI = re.compile(
-    r"[^\w:/?#@!$&'()*+,;=.~%-]|%(?![0-9A-Fa-f]{2})"  # brackets are legal only round a host
-)
 _NOT_IN_NAME = re.compile(r"^[0-9.]|\.\Z|[^a-z0-9_.à-öø-ÿ]")
-
-
-class Link(str):
-    """A full URI, where a plain `str` is text."""
-
-    __slots__ = ()
 
 
 class Name(str):
@@ -73,7 +60,7 @@ _TAGGING = ("oa:motivatedBy", Name("oa:tagging"))
 
 class Statements:
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.base = settings, _base(settings.base_uri or DEFAULT_BASE)
+        self.settings, self.base = settings, checked_base(settings.base_uri or DEFAULT_BASE)
         self.namespaces = NAMESPACES | {"field": f"{self.base}field/"}
         self.person = Link(f"{self.base}agent/cataloguer")
         self.software = Link(f"{self.base}agent/asiasana-{__version__}")
@@ -140,9 +127,9 @@ class Statements:
 
     def _body(self, concept: str | None, label: str | None) -> Resource:
         if concept:
-            return _concept_uri(concept, self.base), [("rdfs:label", label)] if label else []
+            return concept_uri(concept, self.base), [("rdfs:label", label)] if label else []
         keyword = " ".join(unicodedata.normalize("NFC", label or "").split())
-        return Link(f"{self.base}keyword/{_segment(keyword.lower())}"), [
+        return Link(f"{self.base}keyword/{segment(keyword.lower())}"), [
             ("rdf:type", Name("skos:Concept")),
             ("skos:inScheme", Link(f"{self.base}keyword/")),
             ("rdfs:label", keyword),
@@ -179,11 +166,11 @@ class Statements:
         ]
 
     def _document_uri(self, document: Document) -> Link:
-        if _DOCUMENT_URI.match(document.id):
-            return Link(_escape(document.id))
+        if DOCUMENT_URI.match(document.id):
+            return Link(escaped(document.id))
         if not document.id:
             return self._mint("text", document.text)
-        return Link(self.base + _segment(document.id))
+        return Link(self.base + segment(document.id))
 
     def _mint(self, kind: str, *parts: str) -> Link:
         digest = xxh3_128_hexdigest("\n".join(parts).encode(errors="replace"))
@@ -219,36 +206,6 @@ class RdfFormat(Format):
     def render(self, results: Sequence[Result]) -> bytes:
         described = [self.describe(*resource) for resource in self.statements.of(results)]
         return "".join(described).encode(errors="replace")
-
-
-def _base(uri: str) -> str:
-    if not _ABSOLUTE.match(uri) or _escape(uri) != uri:
-        raise InputError(
-            f"the base URI {uri!r} is not an absolute URI",
-            remedy="Give one such as https://example.org/documents/.",
-        )
-    return uri if uri[-1] in "/#:=" else f"{uri}/"
-
-
-@lru_cache(maxsize=1 << 14)
-def _concept_uri(uri: str, base: str) -> Link:
-    """A table may identify its concepts by plain codes, which RDF cannot."""
-    return Link(_escape(uri) if _ABSOLUTE.match(uri) else f"{base}concept/{_segment(uri)}")
-
-
-def _escape(uri: str) -> str:
-    head, mark, fragment = _NOT_IN_URI.sub(lambda m: _quote(m[0], ""), uri).partition("#")
-    return head + mark + fragment.replace("#", "%23")
-
-
-def _segment(text: str) -> str:
-    """Text as the end of a URI, where parsers would resolve "." and ".." away."""
-    parts = _quote(text, "/:").split("/")
-    return "/".join(part.replace(".", "%2E") if part in (".", "..") else part for part in parts)
-
-
-def _quote(text: str, safe: str) -> str:
-    return quote(text, safe, errors="surrogatepass")
 
 
 @lru_cache(maxsize=1 << 10)

@@ -1,7 +1,8 @@
 """Turtle: N-Triples with prefixes, and each resource named once."""
 
 from asiasana.export.ntriples import NTriples
-from asiasana.export.statements import Link, Value
+from asiasana.export.statements import Value
+from asiasana.export.uris import Link
 
 
 class Turtle(NTriples):
