@@ -54,8 +54,8 @@ def command(
     """Suggest subjects for files, folders or catalogue records, and write them to a file.
 
     The formats are JSON Lines (.jsonl), RDF (.ttl, .nt, .rdf, .jsonld), MARC (.mrc, .xml) and
-    spreadsheets (.csv, .xlsx); '-' prints JSON Lines. A document that cannot be read is
-    reported, the rest are written, and the exit status is 3.
+    spreadsheets (.csv, .xlsx). A document that cannot be read is reported, the rest are
+    written, and the exit status is 3.
 
     \b
     Examples:
