@@ -34,6 +34,7 @@ PATIENCE = 600  # seconds for one server's whole run
 MEASURES = {
     "first": "median latency, first sight of each text (ms)",
     "median": "median latency, one client (ms)",
+    "alone": "server's CPU time a request, one client (ms)",
     "throughput": f"throughput, {CLIENTS} clients (requests/s)",
     "cpu": f"server's CPU time a request, {CLIENTS} clients (ms)",
     "huge": "one request of 5 MB (s)",
@@ -78,10 +79,10 @@ async def load(port: int, server: psutil.Process, texts: list[str]) -> dict[str,
             return [await ask(message) for message in own]
 
     await in_turn(iter([request(port, "Koira haukkuu.")]))  # Annif loads its models now
-    figures = {
-        name: 1000 * statistics.median(await in_turn(iter(messages)))
-        for name in ("first", "median")
-    }
+    figures = {"first": 1000 * statistics.median(await in_turn(iter(messages)))}
+    used = sum(server.cpu_times()[:2])
+    figures["median"] = 1000 * statistics.median(await in_turn(iter(messages)))
+    figures["alone"] = 1000 * (sum(server.cpu_times()[:2]) - used) / len(messages)
 
     shared = islice(cycle(messages), REQUESTS)
     start, used = time.perf_counter(), sum(server.cpu_times()[:2])

@@ -137,6 +137,5 @@ def page(browser, server):
         opened.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
         own = re.compile(r"(blob:)?http://127\.0\.0\.1:|data:")
         opened.on("request", lambda asked: own.match(asked.url) or faults.append(asked.url))
-        opened.faults = faults
         yield opened
     assert not faults

@@ -229,14 +229,12 @@ def test_with_no_model_the_example_is_served_and_nothing_is_left_behind(start, t
         (["--model", "x", "--allow-origin", "example.org"], "not a web address"),
     ],
 )
-def test_a_bad_start_says_why(run, arguments, words, monkeypatch):
-    monkeypatch.setattr("signal.signal", lambda *_: None)
+def test_a_bad_start_says_why(run, arguments, words):
     result = run("serve", "--port", 0, *arguments)
     assert result.exit_code != 0
     assert words in result.stderr
 
 
-def test_a_taken_port_is_refused(run, server, example_model, monkeypatch):
-    monkeypatch.setattr("signal.signal", lambda *_: None)
+def test_a_taken_port_is_refused(run, server, example_model):
     result = run("serve", "--model", example_model, "--port", server.url.rpartition(":")[2])
     assert "Give another --port" in result.stderr

@@ -48,7 +48,9 @@ def test_replayed_reviews_improve_real_suggestions(shared):
     documents = list(read_corpus(shared / "makupalat/train.tsv.gz"))[::12]
     indexer, unseen = Indexer.untrained(shared / "vocabularies/ykl.ttl.gz"), documents[::4]
     taught = learn(indexer, [each for n, each in enumerate(documents) if n % 4])
-    before, after = (evaluate(each, unseen, jobs=1).metrics["ndcg@10"] for each in (indexer, taught))
+    before, after = (
+        evaluate(each, unseen, jobs=1).metrics["ndcg@10"] for each in (indexer, taught)
+    )
     assert after > before + 0.01
 
 

@@ -147,9 +147,6 @@ def test_a_token_is_asked_for_and_a_lost_decision_is_not_shown_as_saved(page, st
     page.keyboard.press("a")
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
     expect(decided(page, "accept")).to_have_count(0)
-    page.goto("about:blank")
-    assert set(page.faults) == {"Failed to fetch"}
-    page.faults.clear()
 
 
 def test_blind_ratings_reach_the_analysis(page, server, blind_test):

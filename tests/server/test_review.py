@@ -53,7 +53,8 @@ def test_a_keyword_is_one_in_any_letter_case(collection):
 def test_documents_are_added_once_and_never_overwritten(collection, example_indexer):
     added = collection.add([Document(TEXT, "a"), Document("Toinen", "a")], example_indexer)
     assert added == ([1, 3], 1)
-    assert [collection.entry(n).document.id for n in (1, 3)] == ["a", "a~2"]
+    first, other = (collection.entry(number).document for number in (1, 3))
+    assert (first.id, first.text, other.id[:2], other.text) == ("a", TEXT, "a~", "Toinen")
     with pytest.raises(AsiasanaError, match="no document 1"):
         Collection(collection.database, "other").entry(1)
 

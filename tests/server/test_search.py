@@ -13,6 +13,7 @@ urn:x:dogs,67.45,koirat,hundar
 urn:x:sport,,koiraurheilu,hundsport
 urn:x:guide,,sokeiden koirat,ledarhundar
 urn:x:law,,tekijänoikeus,upphovsrätt
+urn:x:app,,Sibelius (tietokoneohjelmat),Sibelius (datorprogram)
 urn:x:crane-bird,,kurjet (linnut),tranor
 urn:x:crane-tool,,kurjet (nosturit),kranar
 """
@@ -37,6 +38,7 @@ def search(tmp_path_factory):
         ("hundar", ["dogs"], "exact", True),
         ("67.45", ["dogs"], "exact", True),
         ("<urn:x:law>", ["law"], "exact", True),
+        ("Sibelius", ["app"], "exact", False),
         ("kurjet", ["crane-bird", "crane-tool"], "exact", False),
         ("kurjet (nosturit)", ["crane-tool"], "exact", True),
     ],

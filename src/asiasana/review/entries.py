@@ -3,7 +3,6 @@
 import json
 import sqlite3
 from collections.abc import Sequence
-from itertools import count
 from typing import NamedTuple
 
 from xxhash import xxh3_128_hexdigest
@@ -42,7 +41,11 @@ def insert(
     same = "SELECT id FROM documents WHERE project = ? AND digest = ?"
     if known := connection.execute(same, [project, digest]).fetchone():
         return known[0], False
-    name = _free_name(connection, project, document.id or f"text-{digest[:8]}")
+    # Exports tell documents apart by name, so another text cannot have a taken one.
+    taken = "SELECT 1 FROM documents WHERE project = ? AND name = ?"
+    stem = document.id or "text"
+    names = filter(None, (document.id, f"{stem}~{digest[:6]}", f"{stem}~{digest}"))
+    name = next(n for n in names if not connection.execute(taken, [project, n]).fetchone())
     opening = document.metadata.get("title") or document.text[: 10 * _TITLE].strip()
     heading = opening.partition("\n")[0]
     title = tidy(heading if len(heading) > _GREETING else opening)[:_TITLE]
@@ -97,10 +100,3 @@ def _packed(suggestions: Sequence[Suggestion]) -> list[tuple[object, ...]]:
 
 def _certainty(suggestions: Sequence[Suggestion]) -> float:
     return round(sum(each.score for each in suggestions[:_SURE_OF]) / _SURE_OF, 4)
-
-
-def _free_name(connection: sqlite3.Connection, project: str, wanted: str) -> str:
-    """Exports tell documents apart by name, so another text under a taken name gets ~2."""
-    names = (f"{wanted}~{number}" if number > 1 else wanted for number in count(1))
-    taken = "SELECT 1 FROM documents WHERE project = ? AND name = ?"
-    return next(n for n in names if not connection.execute(taken, [project, n]).fetchone())

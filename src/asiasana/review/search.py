@@ -26,12 +26,16 @@ _WORD_START = re.compile(r"(?<=[\s(-])\w")
 
 
 class Hit(NamedTuple):
-    """`score` is 100 for the preferred label. `name` is another label that matched, if any."""
+    """`score` is 100 for the preferred label. `name` is the label that matched, if it is known.
+
+    `partial` says that the label has a qualifier, such as "(software)", which was not typed.
+    """
 
     concept: int
     score: float
     how: How
     name: str | None = None
+    partial: bool = False
 
 
 class Search:
@@ -75,7 +79,12 @@ class Search:
         matches, last = reading.matches, len(reading.text.words.forms) - 1
         whole = (matches.firsts == 0) & (matches.lasts == last) & (matches.how <= Match.REGROUPED)
         found = concepts_of(matches.keys[whole]).tolist(), matches.how[whole].tolist()
-        return [Hit(c, 90 - 2 * how, "inflected") for c, how in zip(*found, strict=True)]
+        language = self._indexer.languages[0]
+        return [
+            Hit(concept, 90 - 2 * how, "inflected", partial=bool(split_qualifier(label)[1]))
+            for concept, how in zip(*found, strict=True)
+            for label in [self.vocabulary.label(concept, language)]
+        ]
 
     def _names(self, language: str) -> "_Names":
         with self._building:  # each keystroke is a request, and they must not all build it
@@ -87,11 +96,9 @@ class Search:
 def is_certain(hits: list[Hit]) -> bool:
     """Whether the first may be taken unseen: it is no guess, and nothing rivals it."""
     sure = [hit for hit in hits if hit.how in ("exact", "inflected")]
-    return (
-        bool(sure)
-        and sure[0] is hits[0]
-        and (len(sure) == 1 or sure[0].score == 100 > sure[1].score)
-    )
+    if not sure or sure[0] is not hits[0] or sure[0].partial:
+        return False
+    return len(sure) == 1 or sure[0].score == 100 > sure[1].score
 
 
 class _Names:
@@ -127,8 +134,9 @@ class _Names:
         start, whole = bisect_left(self.tails, key), bisect_left(self.tails, key + " )")
         for row in self.rows[start:whole]:
             if key in (self.keys[row], self.bare[row]):
-                score = 100 - 3 * bool(self.kinds[row]) - 4 * (key != self.keys[row])
-                yield self._hit(row, score, "exact")
+                partial = key != self.keys[row]
+                score = 100 - 3 * bool(self.kinds[row]) - 4 * partial
+                yield self._hit(row, score, "exact")._replace(partial=partial)
         costs = self.costs[start : bisect_left(self.tails, key + "\U0010ffff")]
         for at in costs.argsort(kind="stable")[: 3 * limit].tolist():
             score = 50 + 30 * len(key) / max(int(costs[at]), len(key))

@@ -36,6 +36,8 @@ def create_app(settings: Settings, *, in_worker: bool = False) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        # Where OpenTelemetry is set up, traces and logs would carry users' text away.
+        telemetry={"tracing": False, "logs": False, "auto_configure": False},
     )
     app.state.service = service
     answer_with_problems(app)

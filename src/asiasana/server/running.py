@@ -7,7 +7,8 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -40,9 +41,7 @@ def serve(
 
     `queue` is added to the first project's documents, and `options` are fields of `Settings`.
     """
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the clean-up below is done
-    with TemporaryDirectory(prefix="asiasana-") as scratch:
+    with _ending_cleanly(), TemporaryDirectory(prefix="asiasana-") as scratch:
         given = models or {"example": Indexer.example()}
         folders = {
             name: _folder(given[name], Path(scratch, str(n))) for n, name in enumerate(given)
@@ -70,6 +69,19 @@ def serve(
                 timeout_graceful_shutdown=_GRACE,
             )
             uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def _ending_cleanly() -> Iterator[None]:
+    """Uvicorn passes SIGTERM on when it is done, which by default would skip all clean-up."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual = signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def _folder(model: AnyPath | Indexer, spare: Path) -> Path:

@@ -41,7 +41,9 @@ export function warn(message) {
 }
 
 $("#failure button").onclick = () => ($("#failure").hidden = true);
-addEventListener("unhandledrejection", ({ reason }) => {
+addEventListener("unhandledrejection", (event) => {
+  const { offline, status, message } = event.reason;
+  if (offline || status) event.preventDefault(); // anything else is a fault for the console too
   $("dialog")?.close();
-  warn(reason.offline ? say("offline") : say("failed", reason.message));
+  warn(offline ? say("offline") : say("failed", message));
 });

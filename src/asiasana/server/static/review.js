@@ -179,6 +179,7 @@ addEventListener("keydown", (event) => {
   if (!leaving && (!event.repeat || /Up|Down|m/.test(key))) action();
 });
 
+addEventListener("hashchange", () => location.reload()); // a link was pasted
 addEventListener("dragover", (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();
