@@ -14,6 +14,7 @@ import numpy as np
 from corpora import CORPORA
 
 from asiasana.ranking.ranker import Ranker
+from asiasana.signals.associative import SIGNALS
 from asiasana.signals.candidates import Signals
 from asiasana.signals.features import Features
 from asiasana.signals.observing import Observer
@@ -24,7 +25,7 @@ from asiasana.training.calibration import choose_cut
 from asiasana.training.examples import Examples
 from asiasana.training.fitting import is_subject, usable
 from asiasana.training.folds import learner
-from asiasana.training.rankers import fit_ranker
+from asiasana.training.rankers import boost_ranker
 from asiasana.training.settings import Settings
 from asiasana.training.untrained import untrained_signals
 
@@ -40,6 +41,20 @@ SAMPLES = [
 ]
 FEWEST_SUBJECTS = 3  # records with fewer are mostly incomplete
 TRAINING_SIZES = 30, 100, 250, 250
+# These would let the trees tell the corpora apart, and say nothing of a new one.
+TELLTALE = "children", "relations", "words", "expected_subjects"
+# What surely holds everywhere keeps the trees from learning one corpus's habits.
+RISING = """
+    match title strength strength_ratio count verbatim inflected listed among_labels early tf tfidf
+    spread promise promise_rank promise_ratio degree support related preferred qualifier
+    label_rarity length letters keyphraseness loose_keyphraseness branch_keyphraseness
+"""
+FALLING = "nested verb adjective senses rivals first first_word"
+DIRECTIONS = {
+    **dict.fromkeys(RISING.split(), 1),
+    **{kind.name + ending: 1 for kind in SIGNALS for ending in ("", "_rank", "_ratio")},
+    **dict.fromkeys(FALLING.split(), -1),
+}
 
 
 class Table(NamedTuple):
@@ -83,7 +98,7 @@ def small_trainings(examples: Examples, untrained: Signals) -> Iterator[Table]:
         yield table(examples.take(rows), untrained._replace(own=own))
 
 
-def fit(tables: list[Table]) -> tuple[Ranker, tuple[int, float]]:
+def fit(tables: list[Table], without: tuple[str, ...]) -> tuple[Ranker, tuple[int, float]]:
     sizes = [len(part.gold) for part in tables]
     starts = np.cumsum([0, *sizes])
     candidates = Features.chained([part.candidates for part in tables], sizes)
@@ -99,9 +114,8 @@ def fit(tables: list[Table]) -> tuple[Ranker, tuple[int, float]]:
         values = np.concatenate([part.values for part in parts], axis=1)
         return Features(finalists.keys, parts[0].names, values)
 
-    # These would let the trees tell the corpora apart, and say nothing of a new one.
-    settings = Settings(hierarchy=False, without=("children", "relations"))
-    ranker = fit_ranker(candidates, right, context, settings, None, 1)
+    settings = Settings(hierarchy=False, without=without)
+    ranker = boost_ranker(candidates, right, context, settings, DIRECTIONS)
     chances = ranker.probabilities(candidates, context)
     gold = np.concatenate([part.gold for part in tables])
     return ranker, choose_cut(documents_of(candidates.keys), chances, right, gold)[0]
@@ -113,7 +127,10 @@ def main() -> None:
         signals = untrained_signals(examples.observer)
         without_training.append(table(examples, signals))
         with_little += small_trainings(examples, signals)
-    (untrained, cut), (trained, _) = fit(without_training), fit(with_little)
+    (untrained, cut), (trained, _) = (
+        fit(without_training, (*TELLTALE, "tf", "tfidf", "promise", "promise_ratio")),
+        fit(with_little, TELLTALE),
+    )
     arrays = nest("untrained", untrained.arrays) | nest("trained", trained.arrays)
     write_folder(prior.FOLDER, prior.KIND, prior.VERSION, {"cut": cut}, arrays)
 

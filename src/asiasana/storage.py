@@ -95,7 +95,7 @@ def write_folder(
     with FileLock(folder / _LOCK):
         try:
             layout = _write_arrays(data_draft, arrays)
-            checksum = _checksum(data_draft)
+            checksum = _checksum(data_draft, layout)
             form = {"format": f"asiasana {kind}", "format_version": version}
             manifest = {**form, **about, **form, "checksum": checksum, "arrays": layout}
             with manifest_draft.open("w", encoding="utf-8") as file:
@@ -123,7 +123,7 @@ def read_folder(folder: Path, kind: str, version: int) -> tuple[dict[str, Any], 
                 remedy="Upgrade Asiasana.",
             )
         data = folder / _DATA.replace("*", manifest["checksum"])
-        if _checksum(data) != manifest["checksum"]:
+        if _checksum(data, manifest["arrays"]) != manifest["checksum"]:
             raise ValueError(f"{data.name} is not as it was saved")
         with data.open("rb") as file:
             # Copy-on-write, since some libraries refuse read-only arrays that they only read.
@@ -175,9 +175,9 @@ def _write_arrays(path: Path, arrays: Arrays) -> dict[str, str]:
     return layout
 
 
-def _checksum(path: Path) -> str:
+def _checksum(path: Path, layout: dict[str, str]) -> str:
     # Read in blocks, not through the map: pages that a run never needs stay out of its memory.
-    digest = xxhash.xxh3_64()
+    digest = xxhash.xxh3_64(json.dumps(layout).encode())
     with path.open("rb", buffering=0) as file:
         while block := file.read(1 << 18):
             digest.update(block)

@@ -1,6 +1,6 @@
 """The default ranker: gradient-boosted trees."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -17,7 +17,9 @@ def boost_trees(
     leaves: int,
     rate: float,
     seed: int,
+    directions: Mapping[str, int] | None = None,
 ) -> Forest:
+    """`directions` holds features whose rise may only help (1) or only harm (-1)."""
     if right.all() or not right.any():
         return Forest.of(names, [], float(np.log((right.sum() + 1) / ((~right).sum() + 1))))
     booster = HistGradientBoostingClassifier(
@@ -28,6 +30,7 @@ def boost_trees(
         max_features=0.3,
         min_samples_leaf=30,
         l2_regularization=20,
+        monotonic_cst=[directions.get(name, 0) for name in names] if directions else None,
         early_stopping=False,
         random_state=seed,
     ).fit(rows.T, right)

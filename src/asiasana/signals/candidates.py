@@ -13,8 +13,9 @@ from asiasana.signals.pairs import concepts_of, distinct, documents_of, keys_of,
 from asiasana.vocabulary import Vocabulary
 
 BACKGROUND = "background_"
+_COUNTS = "strength", "count", "verbatim", "inflected", "in_compound", "scattered", "listed"
 CONTEXT = (
-    *("estimate", "estimate_rank", "estimate_ratio", "estimate_total"),
+    "expected_subjects",
     *("rivals", "broader", "narrower", "related"),
 )
 
@@ -28,13 +29,16 @@ class Signals(NamedTuple):
     def candidates(self, observed: Observed) -> Features:
         sources = {"": self.own} | ({BACKGROUND: self.background} if self.background else {})
         scores = [
-            knowledge.associations.scores(observed.terms, prefix)
+            knowledge.associations.scores(observed.terms, observed.mentions.keys, prefix)
             for prefix, knowledge in sources.items()
             if knowledge.associations
         ]
         keys = distinct(np.concatenate([observed.mentions.keys, *(s.proposed for s in scores)]))
         keys = keys[self.allowed[concepts_of(keys)]]
         mentions = observed.mentions.at(keys)
+        # To a ranker that knows only abstracts, every word of a thesis would seem to be stressed.
+        shrinkage = self.own.usage.shrinkage(observed.lengths[documents_of(keys)])
+        mentions.values[[mentions.names.index(name) for name in _COUNTS]] *= shrinkage
         usage = [knowledge.usage.at(keys, prefix) for prefix, knowledge in sources.items()]
         return Features.joined(
             [
@@ -49,16 +53,12 @@ class Signals(NamedTuple):
     def context(self, candidates: Features, chances: np.ndarray) -> Features:
         """How each candidate stands among the others, given a first estimate of each."""
         documents = documents_of(candidates.keys)
-        rank, best = ranks(documents, chances)
         around = ontology.support(candidates.keys, chances[None], self.vocabulary)
         # Homonyms, and other concepts that were read into the same word, share its chances.
         first_word = candidates.row("first_word").astype(np.int64)
         words = keys_of(documents, first_word)
         word = np.sort(words).searchsorted(words)
         rows = (
-            chances,
-            1 / (rank + 1),
-            chances / best,
             np.bincount(documents, chances)[documents],
             (np.bincount(word, chances)[word] / chances - 1) * (first_word > 0),
             *np.concatenate(around),

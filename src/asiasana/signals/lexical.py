@@ -72,7 +72,6 @@ def describe_mentions(text: Analysed, matches: Matches) -> Features:
         "among_labels": around * verbatim,
         "qualifier": matches.qualified,
         "label_rarity": 1 / matches.uses,
-        "word_rarity": 90 - pattern.commonness,
         "last": place,
     }
     highest = np.maximum.reduceat(np.array(list(peaks.values()), np.float32), runs, axis=1)

@@ -11,7 +11,6 @@ import numpy as np
 
 from asiasana.progress import progress
 from asiasana.storage import Arrays
-from asiasana.text.frequency import commonness_in
 from asiasana.text.lexicon import SHORTEST_PART, Lexicon, surface_term, term
 from asiasana.text.morphology import morphology_for
 from asiasana.text.reading import Reading, WordClass
@@ -38,7 +37,6 @@ class Pattern(NamedTuple):
     words: int
     letters: int
     is_name: bool
-    commonness: int  # in the language at large, of its rarest word
     qualifier: int  # a term, or 0
 
 
@@ -93,7 +91,7 @@ def _patterns(
     # Where every label has a capital, a capital does not mark a name.
     marks_names = sum(text[:1].islower() for text, _ in split) > len(split) / 4
     reader = _LabelReader(lexicon, worded) if lexicon is not None else None
-    written, common = cache(surface_term), commonness_in(language)
+    written = cache(surface_term)
     rows = zip(labels.concepts.tolist(), labels.kinds.tolist(), split, worded, strict=True)
     for label, (concept, kind, (_, qualifier), words) in enumerate(
         progress(rows, "Reading labels", total=len(split), unit="label")
@@ -103,19 +101,16 @@ def _patterns(
             continue
         bags = {frozenset(map(written, words)): Form.WRITTEN}
         is_name = (marks_names and words[0][0].isupper()) or (letters < 5 and words[0].isupper())
-        hint, commonness = 0, min(common[word.lower()] for word in words)
+        hint = 0
         if reader:
             bags |= reader.bags(words)
             is_name |= reader.readings(words[-1])[0].word_class == WordClass.PLACE and (
                 words[-1][0].isupper()
             )
-            commonness = min(
-                max(common[word.lower()], common[reader.readings(word)[0].lemma]) for word in words
-            )
             if qualifier and (hints := forms_of(qualifier)):
                 hint = term(reader.readings(hints[0])[0].lemma)
         for bag, form in bags.items():
-            about = (position, label, kind, len(words), letters, is_name, commonness, hint)
+            about = (position, label, kind, len(words), letters, is_name, hint)
             yield tuple(sorted(bag)), Pattern(concept, form, *about)
 
 

@@ -1,16 +1,30 @@
 """The few operations on sparse matrices that the associative signals share."""
 
+from copy import copy
+
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, vstack
 from sparse_dot_topn import sp_matmul_topn
 
 from asiasana.signals.pairs import best_first
 from asiasana.storage import Arrays
 
 
+_BLOCK = 2_000_000  # values to sort at a time
+_EMPTY = csr_matrix((0, 0), dtype=np.float32)
+
+
 def matrix(values: np.ndarray, columns: np.ndarray, bounds: np.ndarray, width: int) -> csr_matrix:
-    parts = values, columns.astype(np.int32, copy=False), bounds.astype(np.int32, copy=False)
-    return csr_matrix(parts, shape=(len(bounds) - 1, width))
+    """Wrap the arrays as they are.
+
+    SciPy's constructor checks them at length, and copies any view of a larger buffer, which
+    every array of a mapped model is.
+    """
+    table = copy(_EMPTY)
+    table._shape = len(bounds) - 1, width
+    table.data = values
+    table.indices, table.indptr = (part.astype(np.int32, copy=False) for part in (columns, bounds))
+    return table
 
 
 def indicator(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_matrix:
@@ -27,10 +41,7 @@ def to_arrays(table: csr_matrix) -> Arrays:
 
 
 def from_arrays(arrays: Arrays) -> csr_matrix:
-    # The constructor would copy a view of a larger buffer, which a mapped array is.
-    table = csr_matrix((len(arrays["bounds"]) - 1, int(arrays["width"][0])), dtype=np.float32)
-    table.data, table.indices, table.indptr = arrays["values"], arrays["columns"], arrays["bounds"]
-    return table
+    return matrix(arrays["values"], arrays["columns"], arrays["bounds"], int(arrays["width"][0]))
 
 
 def rows_of(table: csr_matrix) -> np.ndarray:
@@ -53,9 +64,20 @@ def strongest_places(
 
 def strongest(table: csr_matrix, most: int) -> csr_matrix:
     """Each row's largest values alone."""
+    if table.nnz > _BLOCK and table.shape[0] > 1:
+        half = table.shape[0] // 2
+        halves = _rows(table, 0, half), _rows(table, half, table.shape[0])
+        return vstack([strongest(part, most) for part in halves], "csr")
     kept = strongest_places(rows_of(table), table.data, table.indptr, most)
     bounds = kept.searchsorted(table.indptr)
     return matrix(table.data[kept], table.indices[kept], bounds, table.shape[1])
+
+
+def _rows(table: csr_matrix, start: int, end: int) -> csr_matrix:
+    """A slice that shares the table's memory."""
+    own = slice(table.indptr[start], table.indptr[end])
+    bounds = table.indptr[start : end + 1] - own.start
+    return matrix(table.data[own], table.indices[own], bounds, table.shape[1])
 
 
 def unit_rows(table: csr_matrix) -> csr_matrix:

@@ -25,7 +25,9 @@ class Usage:
         self.arrays = arrays
 
     @classmethod
-    def learn(cls, named: csr_matrix, subjects: csr_matrix, vocabulary: Vocabulary) -> "Usage":
+    def learn(
+        cls, named: csr_matrix, subjects: csr_matrix, lengths: np.ndarray, vocabulary: Vocabulary
+    ) -> "Usage":
         size, chosen = len(vocabulary), named.multiply(subjects).tocsr()
         counts = [
             np.bincount(table.indices[table.data == level], minlength=size)
@@ -33,10 +35,13 @@ class Usage:
             for level in (2, 1)
         ]
         counts.append(np.bincount(subjects.indices, minlength=size))
-        return cls.of(np.array(counts, np.float32), named.shape[0], vocabulary)
+        longest = np.quantile(lengths, 0.98) if len(lengths) else np.inf
+        corpus = {"documents": np.array([len(lengths)]), "longest": np.array([longest])}
+        return cls.of(np.array(counts, np.float32), corpus, vocabulary)
 
     @classmethod
-    def of(cls, counts: np.ndarray, documents: int, vocabulary: Vocabulary) -> "Usage":
+    def of(cls, counts: np.ndarray, corpus: Arrays, vocabulary: Vocabulary) -> "Usage":
+        [documents] = corpus["documents"]
         whole, loose, whole_hits, loose_hits, subject = counts
         near = _around(counts, vocabulary)
         usual = (whole_hits.sum() + 1) / (whole.sum() + 10)
@@ -51,15 +56,19 @@ class Usage:
             near[4] / (documents + 1),
         ]
         rows = np.array(table, np.float32)
-        return cls({"counts": counts, "documents": np.array([documents]), "features": rows})
+        return cls(corpus | {"counts": counts, "features": rows})
 
     def at(self, keys: np.ndarray, prefix: str = "") -> Features:
         values = self.arrays["features"].take(concepts_of(keys), axis=1)
         return Features(keys, tuple(prefix + name for name in _NAMES), values)
 
+    def shrinkage(self, lengths: np.ndarray) -> np.ndarray:
+        """What would make a text no longer than the long ones of the corpus."""
+        return np.minimum(self.arrays["longest"] / lengths, 1)
+
     def revised(self, concepts: csr_matrix, vocabulary: Vocabulary) -> "Usage":
         counts = np.ascontiguousarray(self.arrays["counts"] @ concepts)
-        return self.of(counts, int(self.arrays["documents"][0]), vocabulary)
+        return self.of(counts, self.arrays, vocabulary)
 
 
 def _around(counts: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 
 from asiasana.errors import InputError
 
-_SAMPLE = 600  # characters
+_SAMPLE = 300  # characters
 
 
 def parse_languages(languages: str | Sequence[str]) -> tuple[str, ...]:

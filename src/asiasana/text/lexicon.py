@@ -43,7 +43,7 @@ SHORTEST_PART = 3
 GRAM = 4
 _MOST_READINGS = 6
 _MOST_PARTS = 6
-_MEMORY = 200_000  # forms, about 50 MB
+_MEMORY = 400_000  # forms, about 130 MB
 
 
 def term(lemma: str) -> int:

@@ -23,17 +23,20 @@ def train(
     background: Iterable[Document] | None = None,
     jobs: int | None = None,
 ) -> Model:
-    from asiasana.training.fitting import fit, learn_background
+    from asiasana.training.fitting import fit, learn_background, usable
 
     if background is not None and settings.method != "auto":
         raise InputError(f"{settings.method} uses no background", remedy="Use the method auto.")
     examples = Examples.prepare(documents, observer, describe=RANKED, jobs=jobs)
+    allowed = observer.vocabulary.select(settings.include, settings.exclude)
+    examples = usable(examples, allowed)  # here, so that only one copy stays in memory
     forms, knowledge, size = examples.forms, None, 0
     if background is not None:
         wider = Examples.prepare(background, observer, describe=1, jobs=jobs)
         forms = [own + more for own, more in zip(forms, wider.forms, strict=True)]
         # A document in both would show the ranker its own subjects.
         wider = wider.take(np.flatnonzero(~np.isin(wider.texts, examples.texts)))
+        wider = usable(wider, allowed)
         knowledge, size = learn_background(wider, settings), len(wider)
         del wider
     model = fit(examples, settings, knowledge, jobs=jobs)

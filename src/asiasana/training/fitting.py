@@ -20,7 +20,6 @@ from asiasana.signals.sparse import rows_of
 from asiasana.training.calibration import calibrate, choose_cut
 from asiasana.training.examples import Examples
 from asiasana.training.folds import cross_fit, folds_of, learner
-from asiasana.training.prior import shipped_prior
 from asiasana.training.rankers import fit_ranker
 from asiasana.training.settings import Settings
 from asiasana.training.untrained import describe
@@ -61,11 +60,10 @@ def fit(
             "none of the training documents' subjects could be found from their texts",
             remedy="Check --language, and that the vocabulary has labels in that language.",
         )
-    prior = None if "prior" in settings.without else shipped_prior()
 
     def ranker_from(columns: np.ndarray) -> Ranker:
         table = candidates.take(columns)
-        return fit_ranker(table, right[columns], final.context, settings, prior, jobs)
+        return fit_ranker(table, right[columns], final.context, settings, jobs)
 
     # Trial rankers score documents that they have not seen, for the calibration and the cut.
     documents = documents_of(candidates.keys)
@@ -107,7 +105,7 @@ def fit(
 
 def learn_background(examples: Examples, settings: Settings) -> Knowledge:
     allowed = examples.observer.vocabulary.select(settings.include, settings.exclude)
-    return learner(usable(examples, allowed), settings)(slice(None))
+    return learner(usable(examples, allowed), settings, background=True)(slice(None))
 
 
 def usable(examples: Examples, allowed: np.ndarray) -> Examples:

@@ -29,25 +29,25 @@ _BLOCK = 500  # documents
 Learn = Callable[[np.ndarray | slice], Knowledge]
 
 
-def learner(examples: Examples, settings: Settings) -> Learn:
+def learner(examples: Examples, settings: Settings, background: bool = False) -> Learn:
     """A function that learns from any rows of the examples."""
     observed, subjects, observer = examples.observed, examples.subjects, examples.observer
     associate: Callable[[np.ndarray | slice], Associations] | None = None
     kinds = [kind for kind in SIGNALS if kind.suits(len(examples)) and settings.uses(kind.name)]
-    if kinds:
+    if kinds := [kind for kind in kinds if kind.in_background or not background]:
         label_counts, label_concepts = observer.label_examples()
         weighting = Weighting.learn(observed.terms, label_counts)
         vectors, labels = weighting.vectors(observed.terms), weighting.vectors(label_counts)
         links = link_matrix(observer.vocabulary.broader) + link_matrix(observer.vocabulary.related)
 
         def associate(rows: np.ndarray | slice) -> Associations:
-            lesson = Lesson(
-                vectors[rows], subjects[rows], labels, label_concepts, links, settings.seed
-            )
+            own = vectors if isinstance(rows, slice) else vectors[rows]
+            lesson = Lesson(own, subjects[rows], labels, label_concepts, links, settings.seed)
             return Associations.learn(weighting, lesson, kinds)
 
     def learn(rows: np.ndarray | slice) -> Knowledge:
-        usage = Usage.learn(observed.named[rows], subjects[rows], observer.vocabulary)
+        named, lengths = observed.named[rows], observed.lengths[rows]
+        usage = Usage.learn(named, subjects[rows], lengths, observer.vocabulary)
         return Knowledge(usage, associate(rows) if associate else None)
 
     return learn

@@ -16,7 +16,3 @@ def read_prior(name: str) -> tuple[Ranker, dict[str, Any]]:
     """The "untrained" or the "trained" ranker, with its cut."""
     manifest, arrays = read_folder(FOLDER, KIND, VERSION)
     return Ranker.stored(unnest(name, arrays)), manifest
-
-
-def shipped_prior() -> Ranker | None:
-    return read_prior("trained")[0] if FOLDER.exists() else None

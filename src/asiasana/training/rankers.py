@@ -1,5 +1,8 @@
 """Fit each method's ranker to cross-fitted candidates."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 from asiasana.ranking.bagging import bag_trees
@@ -10,58 +13,54 @@ from asiasana.ranking.ranker import Context, Ranker, estimate, shortlist
 from asiasana.signals.associative import SIGNALS
 from asiasana.signals.candidates import BACKGROUND
 from asiasana.signals.features import Features
+from asiasana.training.prior import read_prior
 from asiasana.training.settings import Settings
 
+# The screen sees these and the associative signals' scores.
 _SCREENING = {
-    *(
-        "match",
-        "strength_ratio",
-        "early",
-        "title",
-        "nested",
-        "coverage",
-        "label_rarity",
-        "word_rarity",
-        "verbatim",
-    ),
-    *("tfidf", "keyphraseness", "subject_share", "promise", "promise_rank", "support", "words"),
+    *("match", "strength_ratio", "early", "title", "nested", "coverage", "label_rarity"),
+    *("verbatim", "tfidf", "keyphraseness", "subject_share", "promise", "promise_rank", "support"),
 }
-_PRIOR_SUBJECTS = 800  # the shipped ranker counts for as much as this many right candidates
+_SCREEN_ROWS = 300_000
+_PRIOR_SUBJECTS = 1500  # the shipped ranker counts for as much as this many right candidates
+_LEAST_TRUST = 0.2  # below this it is not worth the time that its trees take
 
 
 def fit_ranker(
+    candidates: Features, right: np.ndarray, context: Context, settings: Settings, jobs: int
+) -> Ranker:
+    if settings.method == "maui":
+        names, rows = _table(candidates, settings)
+        pruning, seed = settings.pruning, settings.seed
+        return Ranker(bag_trees(names, rows, right, pruning=pruning, seed=seed, jobs=jobs))
+    if settings.method == "kea++":
+        return Ranker(naive_bayes(*_table(candidates, settings), right))
+    own = boost_ranker(candidates, right, context, settings)
+    trust = _PRIOR_SUBJECTS / (_PRIOR_SUBJECTS + right.sum())
+    # The shipped ranker uses every feature, so it would undo a choice to go without some.
+    if trust < _LEAST_TRUST or settings.without:
+        return own
+    prior, _ = read_prior("trained")
+    pairs = zip(own, prior, strict=True)
+    return Ranker(*(Forest.mixed([(1 - trust, a), (trust, b)]) for a, b in pairs if a and b))
+
+
+def boost_ranker(
     candidates: Features,
     right: np.ndarray,
     context: Context,
     settings: Settings,
-    prior: Ranker | None,
-    jobs: int,
+    directions: Mapping[str, int] | None = None,
 ) -> Ranker:
-    if settings.method == "maui":
-        table = _table(candidates, settings)
-        return Ranker(
-            bag_trees(*table, right, pruning=settings.pruning, seed=settings.seed, jobs=jobs)
-        )
-    if settings.method == "kea++":
-        return Ranker(naive_bayes(*_table(candidates, settings), right))
-    hits = int(right.sum())
-    trust = _PRIOR_SUBJECTS / (_PRIOR_SUBJECTS + hits)
-    if prior is not None and trust < 0.15:
-        prior = None  # not worth the time that its trees take
-
-    def boost(table: Features, right: np.ndarray, known: Forest | None, **shape: int) -> Forest:
-        forest = boost_trees(*_table(table, settings), right, seed=settings.seed, **shape)
-        return Forest.mixed([(1 - trust, forest), (trust, known)]) if known else forest
-
-    screened = [at for at, name in enumerate(candidates.names) if _screens(name)]
-    names = tuple(candidates.names[at] for at in screened)
-    rough = Features(candidates.keys, names, candidates.values[screened])
-    screen = boost(rough, right, prior and prior.screen, trees=32, leaves=16, rate=0.2)
+    common: dict[str, Any] = {"seed": settings.seed, "directions": directions}
+    step = -(-len(right) // _SCREEN_ROWS)
+    names, rows = _table(candidates.take(np.arange(0, len(right), step)), settings, screen=True)
+    screen = boost_trees(names, rows, right[::step], trees=40, leaves=16, rate=0.15, **common)
     kept, finalists = shortlist(candidates, estimate(screen, candidates), context)
-    trees = int(np.clip(1.6 * np.sqrt(hits), 50, 250))
-    forest = boost(
-        finalists, right[kept], prior and prior.forest, trees=trees, leaves=16, rate=0.06
-    )
+    trees = int(np.clip(2.4 * np.sqrt(right.sum()), 50, 300))
+    names, rows = _table(finalists, settings)
+    leaves = 32 if len(kept) > 200_000 else 16
+    forest = boost_trees(names, rows, right[kept], trees=trees, leaves=leaves, rate=0.055, **common)
     return Ranker(forest, screen)
 
 
@@ -70,6 +69,8 @@ def _screens(feature: str) -> bool:
     return own in _SCREENING or own.partition("_")[0] in {kind.name for kind in SIGNALS}
 
 
-def _table(candidates: Features, settings: Settings) -> tuple[list[str], np.ndarray]:
-    used = [at for at, name in enumerate(candidates.names) if settings.uses(name)]
-    return [candidates.names[at] for at in used], candidates.values[used]
+def _table(
+    candidates: Features, settings: Settings, screen: bool = False
+) -> tuple[list[str], np.ndarray]:
+    names = [n for n in candidates.names if settings.uses(n) and (_screens(n) or not screen)]
+    return names, candidates.values[[candidates.names.index(name) for name in names]]

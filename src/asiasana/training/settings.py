@@ -12,7 +12,7 @@ _MAUI = (
     *("match", "count", "strength", "strength_ratio", "first_word", "title", "letters"),
     *("preferred", "nested", "senses", "qualifier", "name", "capitalised", "coverage"),
     *("verb", "adjective", "plural", "genitive", "phrase_start", "phrase_end"),
-    *("loose_keyphraseness", "subject_share", "support", "promise", "promise_rank", "word_rarity"),
+    *("loose_keyphraseness", "subject_share", "support", "promise", "promise_rank"),
 )
 # The features that each method's ranker sees; `auto` sees all.
 METHODS: dict[str, tuple[str, ...] | None] = {

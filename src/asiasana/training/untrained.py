@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from asiasana import __version__
 from asiasana.model import Model
 from asiasana.ranking.ranker import Calibration, Ranker
@@ -24,7 +26,7 @@ def untrained_signals(observer: Observer) -> Signals:
     associations = Associations.learn(
         weighting, Lesson(labels[:0], concepts[:0], labels, concepts, concepts[:0], 0), [Labels]
     )
-    usage = Usage.learn(concepts[:0], concepts[:0], vocabulary)
+    usage = Usage.learn(concepts[:0], concepts[:0], np.zeros(0), vocabulary)
     return Signals(vocabulary, vocabulary.select(), Knowledge(usage, associations))
 
 

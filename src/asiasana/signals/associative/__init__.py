@@ -63,16 +63,16 @@ class Associations:
             arrays |= nest(signal.name, signal.arrays)
         return arrays
 
-    def scores(self, counts: csr_matrix, prefix: str = "") -> Scores:
+    def scores(self, counts: csr_matrix, named: np.ndarray, prefix: str = "") -> Scores:
         vectors, documents = self.weighting.vectors(counts), counts.shape[0]
-        tables = [signal.scores(vectors) for signal in self.signals]
+        tables = [signal.scores(vectors, named) for signal in self.signals]
         rows = np.concatenate([rows_of(t) + at * documents for at, t in enumerate(tables)])
         keys = keys_of(rows, np.concatenate([table.indices[: table.nnz] for table in tables]))
         order = keys.argsort()
         keys = keys[order]
         scores = np.concatenate([table.data[: table.nnz] for table in tables])[order]
         rank, best = ranks(rows, scores)
-        values = np.array([scores, 1 / (rank + 1), scores / best], np.float32)
+        values = np.array([scores, 1 / (rank + 1), scores / best.clip(1e-9)], np.float32)
         most = np.array([signal.proposals for signal in self.signals])
         proposed = keys[rank < most[rows // documents]] % (documents << 32)
         names = [prefix + signal.name for signal in self.signals]

@@ -66,13 +66,13 @@ def descend_softmax(
 def sum_rows(
     texts: Rows, chosen: np.ndarray, table: np.ndarray, dropout: int, salt: int
 ) -> np.ndarray:
-    """The weighted sum of each chosen text's rows of the table, less those dropped out."""
+    """The weighted sum of each chosen text's rows of the table, less those that are dropped out or -1."""
     bounds, terms, amounts = texts
     sums = np.zeros((len(chosen), table.shape[1]), np.float32)
     for number, text in enumerate(chosen):
         total = sums[number]
         for at in range(bounds[text], bounds[text + 1]):
-            if _lot(at, salt) >= dropout:
+            if terms[at] >= 0 and _lot(at, salt) >= dropout:
                 row, amount = table[terms[at]], amounts[at]
                 for axis in range(len(total)):
                     total[axis] += amount * row[axis]
@@ -98,7 +98,7 @@ def descend_rows(
         for axis in range(len(slope)):
             square += slope[axis] * slope[axis]
         for at in range(bounds[text], bounds[text + 1]):
-            if _lot(at, salt) >= dropout:
+            if terms[at] >= 0 and _lot(at, salt) >= dropout:
                 row, amount = table[terms[at]], amounts[at]
                 squares[terms[at]] += square * amount * amount
                 step = np.float32(rate * amount / np.sqrt(squares[terms[at]]))

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import csr_matrix, hstack, identity
 
 from asiasana.signals.associative.signal import SCORED, Lesson, Revision, Signal
-from asiasana.signals.sparse import matrix, strongest, strongest_places, unit_rows
+from asiasana.signals.pairs import concepts_of, documents_of, find
+from asiasana.signals.sparse import matrix, strongest, unit_rows
 
 _DIMENSIONS = 256
 _MOST_TERMS = 350_000
@@ -23,7 +24,8 @@ class Embedding(Signal):
     """Coordinates are small integers, so their products are exact in any batch and on any BLAS."""
 
     name = "embedding"
-    proposals = 20
+    proposals = 25
+    in_background = True
 
     @classmethod
     def learn(cls, lesson: Lesson) -> Self:
@@ -32,7 +34,9 @@ class Embedding(Signal):
         size, everything = lesson.subjects.shape
         seen = np.unique(lesson.subjects.indices)
         subjects = lesson.subjects[:, seen]
-        uses = np.bincount(lesson.documents.indices, minlength=lesson.documents.shape[1])
+        documents = lesson.documents
+        uses = np.zeros(documents.shape[1], np.int64)
+        np.add.at(uses, documents.indices, 1)
         terms = np.sort(
             np.argsort(-uses, kind="stable")[: min(_MOST_TERMS, np.count_nonzero(uses))]
         )
@@ -43,8 +47,10 @@ class Embedding(Signal):
         own += unit_rows(lesson.links[seen]) * _LINKED
         concepts = hstack([labels[:, terms], own[:, np.unique(own.indices)]], "csr", np.float32)
         bias = np.log(subjects.getnnz(axis=0) + 0.5) * _POPULARITY
+        rows = np.full(len(uses), -1, np.int32)
+        rows[terms] = np.arange(len(terms))
         table = train_vectors(
-            lesson.documents[:, terms],
+            matrix(documents.data, rows[documents.indices], documents.indptr, len(terms)),
             subjects,
             concepts,
             bias,
@@ -56,8 +62,6 @@ class Embedding(Signal):
         table = table[: len(terms)]
         scales = np.maximum(table.max(axis=1), -table.min(axis=1)) / np.float32(127)
         table /= scales[:, None]
-        rows = np.full(len(uses), -1, np.int32)
-        rows[terms] = np.arange(len(terms))
         return cls(
             {
                 "rows": rows,
@@ -70,27 +74,30 @@ class Embedding(Signal):
             }
         )
 
-    def scores(self, vectors: csr_matrix) -> csr_matrix:
-        points = _directions(self._points(vectors))
-        rows, concepts, values = [], [], []
+    def scores(self, vectors: csr_matrix, named: np.ndarray) -> csr_matrix:
+        points, concepts = _directions(self._points(vectors)), self.arrays["concepts"]
+        which, columns = find(concepts, concepts_of(named))
+        asked = documents_of(named)[which] * len(concepts) + columns
+        cells, values = [], []
         for start in range(0, len(points), _BLOCK):
             scores = points[start : start + _BLOCK] @ self._concepts
             scores += self._bias
-            # The best of each of many slices gives a floor that few scores pass.
-            slices = min(scores.shape[1], 4 * SCORED)
-            width = scores.shape[1] // slices * slices
-            peaks = scores[:, :width].reshape(len(scores), -1, slices).max(axis=1)
-            floors = np.sort(peaks, axis=1)[:, -min(SCORED, slices), None].clip(1)
-            passed = (scores >= floors).ravel().nonzero()[0]
-            rows.append(passed // scores.shape[1] + start)
-            concepts.append(passed % scores.shape[1])
-            values.append(scores.ravel()[passed] / np.float32(_SCALE**2))
-        owners, columns, best = map(np.concatenate, (rows, concepts, values))
-        bounds = owners.searchsorted(np.arange(len(points) + 1))
-        kept = strongest_places(owners, best, bounds, SCORED)
-        kept = kept[points.any(axis=1)[owners[kept]]]
-        found = self.arrays["concepts"][columns[kept]]
-        return matrix(best[kept], found, kept.searchsorted(bounds), int(self.arrays["width"][0]))
+            # The best of each of many slices give a floor that little more than SCORED pass.
+            slices = min(len(concepts), 4 * SCORED)
+            sliced = scores[:, : len(concepts) // slices * slices].reshape(len(scores), -1, slices)
+            floors = np.sort(sliced.max(axis=1))[:, -min(SCORED, slices), None]
+            passed, offset = (scores >= floors).ravel(), start * len(concepts)
+            passed[asked[slice(*asked.searchsorted((offset, offset + len(passed))))] - offset] = (
+                True
+            )
+            found = passed.nonzero()[0]
+            cells.append(found + offset)
+            values.append(scores.ravel()[found] / np.float32(_SCALE**2))
+        rows, columns = np.divmod(np.concatenate(cells), len(concepts))
+        kept = points.any(axis=1)[rows]  # a text with no known term is near nothing
+        bounds = rows[kept].searchsorted(np.arange(len(points) + 1))
+        width = int(self.arrays["width"][0])
+        return matrix(np.concatenate(values)[kept], concepts[columns[kept]], bounds, width)
 
     def influence(self, vector: csr_matrix, concept: int) -> np.ndarray:
         rows = self.arrays["rows"][vector.indices]

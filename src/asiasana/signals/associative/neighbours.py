@@ -11,7 +11,7 @@ from asiasana.storage import Arrays, nest, unnest
 
 _NEIGHBOURS = 30
 _SHARPNESS = 3
-_DOCUMENTS_PER_TERM = 500
+_DOCUMENTS_PER_TERM = 1000
 
 
 class Neighbours(Signal):
@@ -31,7 +31,7 @@ class Neighbours(Signal):
     def learn(cls, lesson: Lesson) -> Self:
         return cls.of(strongest(lesson.documents.T.tocsr(), _DOCUMENTS_PER_TERM), lesson.subjects)
 
-    def scores(self, vectors: csr_matrix) -> csr_matrix:
+    def scores(self, vectors: csr_matrix, named: np.ndarray) -> csr_matrix:
         return top_product(self._votes(vectors), self.subjects, SCORED)
 
     def influence(self, vector: csr_matrix, concept: int) -> np.ndarray:

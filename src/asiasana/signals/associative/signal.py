@@ -35,6 +35,7 @@ class Revision(NamedTuple):
 class Signal(ABC):
     name: ClassVar[str]
     proposals: ClassVar[int]  # how many of its best concepts become candidates
+    in_background: ClassVar[bool] = False  # whether it also helps when learned from another corpus
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
@@ -48,8 +49,11 @@ class Signal(ABC):
     def learn(cls, lesson: Lesson) -> Self: ...
 
     @abstractmethod
-    def scores(self, vectors: csr_matrix) -> csr_matrix:
-        """Documents × concepts; a row depends on that document alone."""
+    def scores(self, vectors: csr_matrix, named: np.ndarray) -> csr_matrix:
+        """Documents × their best concepts; a row depends on that document alone.
+
+        `named` has the keys of the lexical candidates, for a signal that can score any concept.
+        """
 
     @abstractmethod
     def influence(self, vector: csr_matrix, concept: int) -> np.ndarray:
@@ -72,7 +76,7 @@ class WeightTable(Signal):
     def of(cls, weights: csr_matrix) -> Self:
         return cls(to_arrays(weights))
 
-    def scores(self, vectors: csr_matrix) -> csr_matrix:
+    def scores(self, vectors: csr_matrix, named: np.ndarray) -> csr_matrix:
         return top_product(vectors, self.weights, SCORED)
 
     def influence(self, vector: csr_matrix, concept: int) -> np.ndarray:
