@@ -1,4 +1,4 @@
-"""The figures of docs/evaluation.md and docs/experiments.md that depend on a trained model.
+"""The figures of docs/evaluation.md that depend on a trained model.
 
 python scripts/lab_figures.py consistency    a fao780 model among the professionals of fao30
 python scripts/lab_figures.py maui           ten-fold cross-validation on kysy, timed
@@ -41,5 +41,10 @@ def ten_folds(method: str) -> None:
 
 
 if __name__ == "__main__":
-    for figure in sys.argv[1:] or sys.exit(__doc__):
-        among_professionals() if figure == "consistency" else ten_folds(figure)
+    match sys.argv[1:]:
+        case ["consistency"]:
+            among_professionals()
+        case ["maui" | "auto" as method]:
+            ten_folds(method)
+        case _:
+            sys.exit(__doc__)

@@ -47,6 +47,18 @@ def test_workers_give_the_same_result(documents, example_vocabulary):
     assert one == two
 
 
+def test_a_dask_cluster_gives_the_same_result(documents, example_vocabulary):
+    distributed = pytest.importorskip("distributed")
+    options = {"method": "kea++", "folds": 2}
+    with distributed.LocalCluster(
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        there = crossvalidate(
+            documents, example_vocabulary, scheduler=cluster.scheduler_address, **options
+        )
+    assert there.metrics == crossvalidate(documents, example_vocabulary, jobs=1, **options).metrics
+
+
 def test_leave_one_out_keeps_copies_together(documents, example_vocabulary):
     few = [*documents[:6], documents[0]]
     result = crossvalidate(few, example_vocabulary, method="kea++", leave_one_out=True, jobs=1)
