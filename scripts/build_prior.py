@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from corpora import CORPORA
 
+from asiasana.ranking.forest import Forest
 from asiasana.ranking.ranker import Ranker
 from asiasana.signals.associative import SIGNALS
 from asiasana.signals.candidates import Signals
@@ -40,9 +41,10 @@ SAMPLES = [
     ("fao780", 560, 0, 2000),
 ]
 FEWEST_SUBJECTS = 3  # records with fewer are mostly incomplete
-TRAINING_SIZES = 30, 100, 250, 250
-# These would let the trees tell the corpora apart, and say nothing of a new one.
+TRAINING_SIZES = 60, 200
+# These mean different things in different corpora.
 TELLTALE = "children", "relations", "words", "expected_subjects"
+BY_LENGTH = "tf", "tfidf", "promise", "promise_ratio"
 # What surely holds everywhere keeps the trees from learning one corpus's habits.
 RISING = """
     match title strength strength_ratio count verbatim inflected listed among_labels early tf tfidf
@@ -98,41 +100,43 @@ def small_trainings(examples: Examples, untrained: Signals) -> Iterator[Table]:
         yield table(examples.take(rows), untrained._replace(own=own))
 
 
-def fit(tables: list[Table], without: tuple[str, ...]) -> tuple[Ranker, tuple[int, float]]:
-    sizes = [len(part.gold) for part in tables]
-    starts = np.cumsum([0, *sizes])
-    candidates = Features.chained([part.candidates for part in tables], sizes)
+def fit(tables: list[Table], without: tuple[str, ...]) -> Ranker:
+    candidates = Features.chained([t.candidates for t in tables], [len(t.gold) for t in tables])
     right = np.concatenate([part.right for part in tables])
-
-    def context(finalists: Features, chances: np.ndarray) -> Features:
-        """Each sample has its own vocabulary's links."""
-        bounds = documents_of(finalists.keys).searchsorted(starts)
-        parts = [
-            part.signals.context(finalists.take(np.arange(start, end)), chances[start:end])
-            for part, start, end in zip(tables, bounds, bounds[1:], strict=False)
-        ]
-        values = np.concatenate([part.values for part in parts], axis=1)
-        return Features(finalists.keys, parts[0].names, values)
-
     settings = Settings(hierarchy=False, without=without)
-    ranker = boost_ranker(candidates, right, context, settings, DIRECTIONS)
-    chances = ranker.probabilities(candidates, context)
-    gold = np.concatenate([part.gold for part in tables])
-    return ranker, choose_cut(documents_of(candidates.keys), chances, right, gold)[0]
+    return boost_ranker(candidates, right, tables[0].signals.context, settings, DIRECTIONS, 2.5)
+
+
+def average(rankers: list[Ranker]) -> Ranker:
+    """The mean of one ranker for each sample carries over better than one ranker for all."""
+    stages = zip(*rankers, strict=True)
+    return Ranker(*(Forest.mixed([(1 / len(rankers), own) for own in stage]) for stage in stages))
+
+
+def best_cut(ranker: Ranker, tables: list[Table]) -> tuple[int, float]:
+    keys = Features.chained([t.candidates for t in tables], [len(t.gold) for t in tables]).keys
+    chances = np.concatenate(
+        [ranker.probabilities(t.candidates, t.signals.context) for t in tables]
+    )
+    right, gold = (
+        np.concatenate([t.right for t in tables]),
+        np.concatenate([t.gold for t in tables]),
+    )
+    return choose_cut(documents_of(keys), chances, right, gold)[0]
 
 
 def main() -> None:
-    without_training, with_little = [], []
+    tables, without_training, with_little = [], [], []
     for examples in samples():
         signals = untrained_signals(examples.observer)
-        without_training.append(table(examples, signals))
-        with_little += small_trainings(examples, signals)
-    (untrained, cut), (trained, _) = (
-        fit(without_training, (*TELLTALE, "tf", "tfidf", "promise", "promise_ratio")),
-        fit(with_little, TELLTALE),
-    )
+        tables.append(table(examples, signals))
+        without_training.append(fit(tables[-1:], (*TELLTALE, *BY_LENGTH)))
+        with_little.append(fit(list(small_trainings(examples, signals)), TELLTALE))
+    untrained, trained = average(without_training), average(with_little)
     arrays = nest("untrained", untrained.arrays) | nest("trained", trained.arrays)
-    write_folder(prior.FOLDER, prior.KIND, prior.VERSION, {"cut": cut}, arrays)
+    write_folder(
+        prior.FOLDER, prior.KIND, prior.VERSION, {"cut": best_cut(untrained, tables)}, arrays
+    )
 
 
 if __name__ == "__main__":

@@ -207,7 +207,7 @@ class Indexer:
         from asiasana.files import cache_folder
 
         prior = (Path(__file__).parent / "prior" / storage.MANIFEST).read_bytes()
-        name = xxh3_128(f"{key} {__version__}".encode() + prior).hexdigest()
+        name = xxh3_128(f"{key} {__version__} {FORMAT_VERSION}".encode() + prior).hexdigest()
         folder = cache_folder() / "models" / name
         with suppress(ModelError):
             return cls(cls.load(folder).model)

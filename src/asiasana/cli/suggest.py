@@ -48,15 +48,9 @@ def command(
       asiasana suggest report.pdf --model my-model --limit 10 --json
     """
     from asiasana.corpus import read_corpus
-    from asiasana.indexer import Indexer, batched
+    from asiasana.indexer import batched
 
-    if model or vocabulary:
-        indexer = options.open_indexer(model, vocabulary, language, analyzer)
-    elif analyzer or language not in (None, "fi"):
-        raise click.UsageError("The example is Finnish. Give --vocabulary V or --model DIR.")
-    else:
-        log.info("Using the small example vocabulary. For real work add --vocabulary yso.")
-        indexer = Indexer.example()
+    indexer = options.open_or_example(model, vocabulary, language, analyzer)
     if not files and sys.stdin.isatty():
         log.info("Type or paste the text, and end it with Ctrl-D.")
     for documents in batched(read_corpus(files or "-", **reading)):

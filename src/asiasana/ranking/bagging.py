@@ -1,7 +1,6 @@
 """Maui's ranker: bagged decision trees, each cut back by reduced-error pruning."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
@@ -22,7 +21,6 @@ def bag_trees(
     *,
     pruning: bool,
     seed: int,
-    jobs: int,
 ) -> Forest:
     table = np.ascontiguousarray(rows.T)
 
@@ -59,8 +57,7 @@ def bag_trees(
             tree = prune(tree, grown.apply(table[unseen]), right[unseen])
         return tree._replace(value=tree.value / _TREES)
 
-    with ThreadPoolExecutor(jobs) as threads:
-        return Forest.of(names, list(threads.map(grow, range(_TREES))), 0, logistic=False)
+    return Forest.of(names, [grow(number) for number in range(_TREES)], 0, logistic=False)
 
 
 def prune(tree: Tree, leaves: np.ndarray, right: np.ndarray) -> Tree:

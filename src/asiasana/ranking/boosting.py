@@ -4,8 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
+from threadpoolctl import ThreadpoolController
 
 from asiasana.ranking.forest import LEAF, Forest, Tree
+
+_THREADS = ThreadpoolController()
 
 
 def boost_trees(
@@ -33,7 +36,10 @@ def boost_trees(
         monotonic_cst=[directions.get(name, 0) for name in names] if directions else None,
         early_stopping=False,
         random_state=seed,
-    ).fit(rows.T, right)
+    )
+    # Its threads meet thousands of times a second, so on a busy machine one is much faster.
+    with _THREADS.limit(limits=1, user_api="openmp"):
+        booster.fit(rows.T, right)
     # scikit-learn has no public view of these trees; a test holds ours to its predictions.
     grown = [_tree(predictor.nodes) for [predictor] in booster._predictors]
     return Forest.of(names, grown, float(booster._baseline_prediction[0, 0]))

@@ -37,6 +37,9 @@ class Features(NamedTuple):
     def row(self, name: str) -> np.ndarray:
         return self.values[self.names.index(name)]
 
+    def only(self, names: Sequence[str]) -> "Features":
+        return Features(self.keys, tuple(names), self.values[list(map(self.names.index, names))])
+
     def take(self, columns: np.ndarray) -> "Features":
         return Features(self.keys[columns], self.names, self.values.take(columns, axis=1))
 

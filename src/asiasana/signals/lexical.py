@@ -6,13 +6,14 @@ from asiasana.signals.features import Features
 from asiasana.signals.matching import Match, Matches
 from asiasana.signals.pairs import documents_of, opens_run, ranks
 from asiasana.text.analysis import Analysed
-from asiasana.text.lexicon import CAPITALISED, CLASS_MASK, CLASS_SHIFT, GENITIVE, PLURAL
+from asiasana.text.lexicon import CAPITALISED, CLASS_MASK, CLASS_SHIFT, GENITIVE, PLURAL, STOP_WORD
 from asiasana.text.reading import WordClass
 from asiasana.text.words import SPACE, STOP
 
 # What one mention of each kind counts for.
 _WEIGHTS = np.array([1, 1, 0.5, 0.8, 0.3, 0.4, 0.5, 0.2, 0.2, 0.2, 0.3], np.float32)
 _NESTED_WEIGHT = 0.5
+_STOP_WORD_WEIGHT = 0.1
 _NEAR = 4  # words
 _OPENING = 60  # words, over which the weight of an early mention falls to a third
 
@@ -24,8 +25,11 @@ def describe_mentions(text: Analysed, matches: Matches) -> Features:
     keys = matches.keys[runs]
     documents = documents_of(keys)
     nested, senses = _rivals(matches, len(text.texts))
-    weight = _WEIGHTS[how] * np.where(nested, _NESTED_WEIGHT, 1)
     flags, gaps = text.flags[lasts], text.words.gaps
+    # "voi" is "can" far more often than "butter".
+    stop_word = (flags & text.flags[firsts] & STOP_WORD) > 0
+    weight = _WEIGHTS[how] * np.where(nested, _NESTED_WEIGHT, 1)
+    weight[stop_word] *= _STOP_WORD_WEIGHT
     word_class = flags >> CLASS_SHIFT & CLASS_MASK
     inner = gaps[firsts] < STOP
     # A label between punctuation marks is a heading, an item of a list or a quoted term.
@@ -34,7 +38,7 @@ def describe_mentions(text: Analysed, matches: Matches) -> Features:
     closed = (gaps.take(lasts + 1, mode="clip") > SPACE) | (lasts + 1 == closing)
     place = firsts - opening
     opened = (gaps[firsts] > SPACE) | (place == 0)
-    verbatim = how == Match.VERBATIM
+    verbatim = (how == Match.VERBATIM) & ~stop_word
     totals = {
         "strength": weight,
         "count": np.ones(len(how)),

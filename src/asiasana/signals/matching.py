@@ -66,6 +66,7 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
     how = _BY_KIND[loosest]
     in_parts = (size > 1) & ((how > Match.OTHER_READING) | (pattern.form == Form.PARTS))
     how[in_parts & (how < Match.DERIVED)] = Match.REGROUPED
+    how[in_parts & (firsts == lasts) & (pattern.words == 1)] = Match.COMPOUND_MODIFIER
     how[pattern.form == Form.ROOT] = Match.DERIVED
     gap = text.steps[lasts] - text.steps[firsts] + 1 - size
     # Stop words take no step, but a label may have one of its own at most places.

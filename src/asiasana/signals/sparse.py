@@ -1,10 +1,8 @@
 """The few operations on sparse matrices that the associative signals share."""
 
-from copy import copy
-
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
-from sparse_dot_topn import sp_matmul_topn
+from sparse_dot_topn import _core
 
 from asiasana.signals.pairs import best_first
 from asiasana.storage import Arrays
@@ -20,10 +18,12 @@ def matrix(values: np.ndarray, columns: np.ndarray, bounds: np.ndarray, width: i
     SciPy's constructor checks them at length, and copies any view of a larger buffer, which
     every array of a mapped model is.
     """
-    table = copy(_EMPTY)
+    table = csr_matrix.__new__(csr_matrix)
+    vars(table).update(vars(_EMPTY))
     table._shape = len(bounds) - 1, width
     table.data = values
-    table.indices, table.indptr = (part.astype(np.int32, copy=False) for part in (columns, bounds))
+    table.indices = columns.astype(np.int32, copy=False)
+    table.indptr = bounds.astype(np.int32, copy=False)
     return table
 
 
@@ -87,5 +87,11 @@ def unit_rows(table: csr_matrix) -> csr_matrix:
 
 
 def top_product(left: csr_matrix, right: csr_matrix, most: int) -> csr_matrix:
-    """The largest positive values in each row of the product."""
-    return sp_matmul_topn(left, right, most, threshold=0.0)
+    """The largest positive values in each row of the product of two tables of float32."""
+    rows, width = left.shape[0], right.shape[1]
+    if not (len(left.data) and len(right.data)):
+        return matrix(left.data[:0], left.indices[:0], np.zeros(rows + 1), width)
+    # The library's own wrapper copies all of the right-hand indices on each call.
+    parts = [part for side in (left, right) for part in (side.data, side.indptr, side.indices)]
+    values, columns, bounds = _core.sp_matmul_topn(min(most, width), rows, width, 0.0, 1.0, *parts)
+    return matrix(values[: bounds[-1]], columns[: bounds[-1]], bounds, width)

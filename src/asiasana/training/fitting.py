@@ -1,5 +1,6 @@
 """From examples to a model."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
@@ -10,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from asiasana.errors import InputError
 from asiasana.model import Model
 from asiasana.parallel import worker_count
+from asiasana.progress import progress
 from asiasana.ranking.ranker import Ranker
 from asiasana.signals.associative import SIGNALS
 from asiasana.signals.candidates import CONTEXT, Signals
@@ -61,23 +63,23 @@ def fit(
             remedy="Check --language, and that the vocabulary has labels in that language.",
         )
 
-    def ranker_from(columns: np.ndarray) -> Ranker:
-        table = candidates.take(columns)
-        return fit_ranker(table, right[columns], final.context, settings, jobs)
-
     # Trial rankers score documents that they have not seen, for the calibration and the cut.
     documents = documents_of(candidates.keys)
     parts = folds_of(examples.texts[rows], _TRIALS, settings.seed)
     trials = min(_TRIALS, -(-_TRIAL_DOCUMENTS * _TRIALS // len(rows)))
+
+    def ranker_without(part: int | None) -> Ranker:
+        seen = (parts[documents] != part).nonzero()[0]
+        return fit_ranker(candidates.take(seen), right[seen], final.context, settings)
+
+    tested = [part for part in range(trials) if 0 < (parts[documents] == part).mean() < 1]
+    with ThreadPoolExecutor(jobs) as threads:
+        rankers = threads.map(ranker_without, [None, *tested])
+        ranker, *others = progress(rankers, "Ranking", total=1 + len(tested), unit="ranker")
     chances = np.zeros(len(right))
-    with threadpool_limits(jobs):
-        for part in range(trials):
-            held = parts[documents] == part
-            if held.any() and not held.all():
-                trial = ranker_from((~held).nonzero()[0])
-                table = candidates.take(held.nonzero()[0])
-                chances[held] = trial.probabilities(table, final.context)
-        ranker = ranker_from(np.arange(len(right)))
+    for part, trial in zip(tested, others, strict=True):
+        held = (parts[documents] == part).nonzero()[0]
+        chances[held] = trial.probabilities(candidates.take(held), final.context)
     tried = parts[documents] < trials
     documents, chances, right = documents[tried], chances[tried], right[tried]
     calibration = calibrate(documents, chances, right)

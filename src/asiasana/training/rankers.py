@@ -1,7 +1,6 @@
 """Fit each method's ranker to cross-fitted candidates."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -22,17 +21,16 @@ _SCREENING = {
     *("verbatim", "tfidf", "keyphraseness", "subject_share", "promise", "promise_rank", "support"),
 }
 _SCREEN_ROWS = 300_000
-_PRIOR_SUBJECTS = 1500  # the shipped ranker counts for as much as this many right candidates
+_PRIOR_SUBJECTS = 500  # the shipped ranker counts for as much as this many right candidates
 _LEAST_TRUST = 0.2  # below this it is not worth the time that its trees take
 
 
 def fit_ranker(
-    candidates: Features, right: np.ndarray, context: Context, settings: Settings, jobs: int
+    candidates: Features, right: np.ndarray, context: Context, settings: Settings
 ) -> Ranker:
     if settings.method == "maui":
         names, rows = _table(candidates, settings)
-        pruning, seed = settings.pruning, settings.seed
-        return Ranker(bag_trees(names, rows, right, pruning=pruning, seed=seed, jobs=jobs))
+        return Ranker(bag_trees(names, rows, right, pruning=settings.pruning, seed=settings.seed))
     if settings.method == "kea++":
         return Ranker(naive_bayes(*_table(candidates, settings), right))
     own = boost_ranker(candidates, right, context, settings)
@@ -51,17 +49,28 @@ def boost_ranker(
     context: Context,
     settings: Settings,
     directions: Mapping[str, int] | None = None,
+    brevity: float = 1,
 ) -> Ranker:
-    common: dict[str, Any] = {"seed": settings.seed, "directions": directions}
+    """A `brevity` of 2 takes half as many steps, twice as long."""
+
+    def boost(table: Features, right: np.ndarray, trees: float, leaves: int, rate: float) -> Forest:
+        return boost_trees(
+            *_table(table, settings),
+            right,
+            trees=round(trees / brevity),
+            leaves=leaves,
+            rate=rate * brevity,
+            seed=settings.seed,
+            directions=directions,
+        )
+
     step = -(-len(right) // _SCREEN_ROWS)
-    names, rows = _table(candidates.take(np.arange(0, len(right), step)), settings, screen=True)
-    screen = boost_trees(names, rows, right[::step], trees=40, leaves=16, rate=0.15, **common)
-    kept, finalists = shortlist(candidates, estimate(screen, candidates), context)
-    trees = int(np.clip(2.4 * np.sqrt(right.sum()), 50, 300))
-    names, rows = _table(finalists, settings)
+    rough = candidates.only([name for name in candidates.names if _screens(name)])
+    screen = boost(rough.take(np.arange(0, len(right), step)), right[::step], 40, 16, 0.15)
+    kept, finalists = shortlist(candidates, estimate(screen, rough), context)
+    trees = np.clip(2.4 * np.sqrt(right.sum()), 60, 300)
     leaves = 32 if len(kept) > 200_000 else 16
-    forest = boost_trees(names, rows, right[kept], trees=trees, leaves=leaves, rate=0.055, **common)
-    return Ranker(forest, screen)
+    return Ranker(boost(finalists, right[kept], trees, leaves, 0.055), screen)
 
 
 def _screens(feature: str) -> bool:
@@ -69,8 +78,6 @@ def _screens(feature: str) -> bool:
     return own in _SCREENING or own.partition("_")[0] in {kind.name for kind in SIGNALS}
 
 
-def _table(
-    candidates: Features, settings: Settings, screen: bool = False
-) -> tuple[list[str], np.ndarray]:
-    names = [n for n in candidates.names if settings.uses(n) and (_screens(n) or not screen)]
-    return names, candidates.values[[candidates.names.index(name) for name in names]]
+def _table(candidates: Features, settings: Settings) -> tuple[tuple[str, ...], np.ndarray]:
+    _, names, values = candidates.only([name for name in candidates.names if settings.uses(name)])
+    return names, values

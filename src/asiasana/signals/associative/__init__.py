@@ -67,10 +67,10 @@ class Associations:
         vectors, documents = self.weighting.vectors(counts), counts.shape[0]
         tables = [signal.scores(vectors, named) for signal in self.signals]
         rows = np.concatenate([rows_of(t) + at * documents for at, t in enumerate(tables)])
-        keys = keys_of(rows, np.concatenate([table.indices[: table.nnz] for table in tables]))
+        keys = keys_of(rows, np.concatenate([table.indices for table in tables]))
         order = keys.argsort()
         keys = keys[order]
-        scores = np.concatenate([table.data[: table.nnz] for table in tables])[order]
+        scores = np.concatenate([table.data for table in tables])[order]
         rank, best = ranks(rows, scores)
         values = np.array([scores, 1 / (rank + 1), scores / best.clip(1e-9)], np.float32)
         most = np.array([signal.proposals for signal in self.signals])

@@ -1,0 +1,74 @@
+"""One contract for every associative signal, on a corpus whose answers are known."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import csr_matrix, identity
+
+from asiasana.signals.associative import SIGNALS
+from asiasana.signals.associative.signal import Lesson, Revision
+from asiasana.signals.sparse import strongest, top_product, unit_rows
+
+CONCEPTS, WORDS = 12, 5
+NONE = np.zeros(0, np.int64)
+
+
+def texts(concepts, random):
+    """Each concept has its own few words; the last term is everywhere."""
+    table = np.zeros((len(concepts), CONCEPTS * WORDS + 1), np.float32)
+    for row, concept in zip(table, concepts, strict=True):
+        row[concept * WORDS + random.choice(WORDS, 3, replace=False)] = 1
+    table[:, -1] = 0.3
+    return unit_rows(csr_matrix(table))
+
+
+@pytest.fixture(scope="module", params=SIGNALS, ids=lambda kind: kind.name)
+def signal(request):
+    random, each = np.random.default_rng(0), identity(CONCEPTS, np.float32, "csr")
+    gold = np.arange(CONCEPTS).repeat(20)
+    labels = texts(range(CONCEPTS), random)
+    lesson = Lesson(texts(gold, random), each[gold], labels, each, each * 0 @ each, 0)
+    return request.param.learn(lesson)
+
+
+@pytest.fixture(scope="module")
+def queries():
+    return texts(range(CONCEPTS), np.random.default_rng(1))
+
+
+def test_the_right_concept_comes_first(signal, queries):
+    assert signal.scores(queries, NONE).toarray().argmax(axis=1).tolist() == list(range(CONCEPTS))
+
+
+def test_a_row_does_not_depend_on_its_batch_or_on_storage(signal, queries):
+    together = signal.scores(queries, NONE).toarray()
+    again = type(signal)({name: array.copy() for name, array in signal.arrays.items()})
+    for at in range(CONCEPTS):
+        assert again.scores(queries[at], NONE).toarray()[0].tolist() == together[at].tolist()
+
+
+def test_an_empty_text_has_no_scores(signal, queries):
+    assert signal.scores(csr_matrix((1, queries.shape[1]), dtype=np.float32), NONE).nnz == 0
+
+
+def test_influence_points_at_the_concepts_own_words(signal, queries):
+    assert queries[4].indices[signal.influence(queries[4], 4).argmax()] // WORDS == 4
+
+
+def test_renumbered_concepts_keep_their_scores(signal, queries):
+    terms = identity(queries.shape[1], np.float32, "csr")
+    reverse = csr_matrix(np.eye(CONCEPTS, dtype=np.float32)[::-1])
+    fresh = csr_matrix((queries.shape[1], CONCEPTS), dtype=np.float32)
+    revised = signal.revised(Revision(terms, reverse, fresh)).scores(queries, NONE).toarray()
+    assert revised[:, ::-1] == pytest.approx(signal.scores(queries, NONE).toarray(), abs=0.01)
+
+
+@given(st.integers(0, 1000), st.integers(1, 6))
+def test_strongest_keeps_each_rows_largest(seed, most):
+    table = np.random.default_rng(seed).random((5, 8), np.float32)
+    table[table < 0.4] = 0
+    expected = np.where(table >= np.sort(table)[:, -most, None], table, 0)
+    assert strongest(csr_matrix(table), most).toarray().tolist() == expected.tolist()
+    same = top_product(csr_matrix(table), identity(8, np.float32, "csr"), most)
+    assert same.toarray().tolist() == expected.tolist()
