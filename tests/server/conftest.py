@@ -101,7 +101,7 @@ def blind_test(example_indexer, tmp_path_factory):
 @pytest.fixture(scope="session")
 def server(example_model, blind_test, tmp_path_factory):
     """Shared by many tests. "example" is only asked; reviews go to the other projects."""
-    projects = ["example", "fuzzed", *(f"spare-{number}" for number in range(24))]
+    projects = ["example", "fuzzed", *(f"spare-{number}" for number in range(12))]
     arguments = [part for name in projects for part in ("--model", f"{name}={example_model}")]
     arguments += ["--allow-learn", "--max-request", 3, "--max-upload", 4, "--jobs", 1]
     arguments += ["--blind-test", blind_test.folder, "--allow-origin", "http://127.0.0.1:3333"]

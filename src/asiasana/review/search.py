@@ -139,8 +139,8 @@ class _Names:
                 yield self._hit(row, score, "exact")._replace(partial=partial)
         costs = self.costs[start : bisect_left(self.tails, key + "\U0010ffff")]
         for at in costs.argsort(kind="stable")[: 3 * limit].tolist():
-            score = 50 + 30 * len(key) / max(int(costs[at]), len(key))
-            yield self._hit(self.rows[start + at], score, "beginning")
+            typed = len(key) / max(int(costs[at]), len(key))
+            yield self._hit(self.rows[start + at], 50 + 30 * typed, "beginning")
 
     def similar(self, key: str, limit: int) -> Iterator[Hit]:
         for _, likeness, row in process.extract(

@@ -17,7 +17,7 @@ from asiasana.server.routes import (
     review,
     suggest,
 )
-from asiasana.server.service import Service
+from asiasana.server.service import AfterLearning, Service
 from asiasana.server.settings import Settings
 from asiasana.server.workers import Workers
 
@@ -46,5 +46,6 @@ def create_app(settings: Settings, *, in_worker: bool = False) -> FastAPI:
         app.include_router(module.router)
     if workers:
         app.add_middleware(Intake, settings, workers)
+        app.add_middleware(AfterLearning, service)
         app.add_middleware(Guard, settings)
     return app

@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -49,7 +50,7 @@ def serve(
         settings = Settings(folders, **options)
         invented = settings.exposed and not settings.token
         if invented:
-            settings = Settings(folders, **options | {"token": secrets.token_urlsafe(24)})
+            settings = replace(settings, token=secrets.token_urlsafe(24))
         with _listen(settings.host, port) as listener:
             app = create_app(settings)
             first = app.state.service.projects()[0]

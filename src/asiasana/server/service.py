@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Annotated
 
 from fastapi import Depends, FastAPI, Path, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from asiasana.errors import AsiasanaError
 from asiasana.review.database import Database, NotFoundError
@@ -18,6 +19,7 @@ from asiasana.server.settings import Settings
 from asiasana.server.workers import Workers
 
 _PAUSE = 0.5  # seconds between looks at the model folders and the database
+_LEARNING_WAIT = 20  # seconds
 
 log = logging.getLogger(__name__)
 
@@ -53,10 +55,10 @@ class Service:
         if self.workers and size > SMALL:
             raise HandOver(size)
 
-    async def catch_up(self, project: Project, seconds: float) -> None:
-        """Wait this long at most for suggestions to heed all that has been stored."""
+    async def catch_up(self, project: Project) -> None:
+        """Wait a while for suggestions to heed all that has been stored."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(_LEARNING_WAIT):
                 while lesson := self._teach(project, await asyncio.to_thread(self._revisions)):
                     await asyncio.shield(lesson)
 
@@ -110,6 +112,23 @@ class Service:
         except Exception as error:
             cause = error if isinstance(error, AsiasanaError | OSError) else type(error).__name__
             log.warning("Could not learn from the reviews of %s: %s", project.id, cause)
+
+
+class AfterLearning:
+    """Holds back the answer to /learn, from whichever process, until it has had its effect."""
+
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self.app, self.service = app, service
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def sending(message: Message) -> None:
+            if message.get("status") == 204:
+                await self.service.catch_up(self.service.project(scope["path"].split("/")[-2]))
+            await send(message)
+
+        await self.app(
+            scope, receive, sending if scope.get("path", "").endswith("/learn") else send
+        )
 
 
 async def _service(request: Request) -> Service:

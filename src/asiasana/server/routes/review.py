@@ -191,7 +191,8 @@ def _decision(project: Project, entry: Entry, choice: Choice) -> Decision:
     vocabulary = project.stored.vocabulary
     # A concept that was suggested or chosen may since have left the vocabulary.
     chosen = [each for review in entry.reviews.values() for each in review.decisions]
-    labels = {each[0]: each[1] for each in (*entry.suggestions, *chosen)}
+    labels = {each.uri: each.label for each in entry.suggestions}
+    labels |= {each.uri: each.label for each in chosen}
     if choice.uri in labels:
         return Decision(choice.uri, labels[choice.uri], choice.verdict)
     concept = concepts.look_up(vocabulary, choice.uri)

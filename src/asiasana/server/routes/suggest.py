@@ -22,7 +22,6 @@ MAX_BATCH = 10_000
 MAX_PERTURBED = 50_000  # characters; occlusion and LIME index hundreds of copies
 _DOCUMENT_COST = 500  # in characters
 _METADATA = "metadata_"
-_LEARNING_WAIT = 20  # seconds
 
 router = APIRouter(prefix="/v1/projects/{project_id}", tags=["Subject indexing"])
 
@@ -134,8 +133,6 @@ async def learn(
             lessons.append(replace(each.document(), subjects=subjects))
     if lessons:
         await run_in_threadpool(project.collection.teach, lessons, project.indexer)
-        if service.workers:
-            await service.catch_up(project, _LEARNING_WAIT)
 
 
 def explained(
