@@ -13,7 +13,7 @@ from lxml import html
 from asiasana import Document, Indexer
 from asiasana.errors import InputError
 from asiasana.explain import LANGUAGES, explain, wording
-from asiasana.explain.inspection import Credits, Inspection, _passed_back
+from asiasana.explain.inspection import Inspection
 from asiasana.signals.associative import SIGNALS
 from asiasana.signals.matching import Match
 
@@ -44,6 +44,9 @@ def test_contributions_sum_to_the_score_that_suggest_gives(indexer, example_docu
         total = e.baseline + sum(f.contribution for factor in e.factors for f in factor.features)
         assert total == pytest.approx(e.raw)
         assert e.baseline + sum(factor.contribution for factor in e.factors) == pytest.approx(total)
+        if not suggestion.mentions:
+            described = {f.description for f in e.factors if f.name == "mentions"}
+            assert described <= {"teksti ei mainitse sitä"}
         if e.scale == "probability":
             total = math.log(max(total, 1e-6) / max(1 - total, 1e-6))
         assert 1 / (1 + math.exp(-slope * total - shift)) == pytest.approx(e.score, abs=1e-4)
@@ -144,12 +147,6 @@ def test_why_not(example_indexer, example_documents, example_vocabulary):
         example_documents, example_vocabulary, method="kea++", exclude=[DOGS], jobs=1
     )
     assert why(DOGS, without).status == "excluded"
-
-
-def test_the_first_estimate_goes_to_the_features_behind_it():
-    first = Credits(-3, True, {"a": 1, "b": 1, "c": 1}, {"a": 3, "b": 1, "c": -1})
-    final = Credits(-2, True, {"a": 1, "estimate": 0.5}, {"a": 0.5, "estimate": 2})
-    assert _passed_back(final, first).contributions == {"a": 2, "b": 0.5}
 
 
 def test_a_mention_in_a_title_field_has_no_place_in_the_text(example_indexer):

@@ -33,6 +33,19 @@ def test_stable_keywords_show_labels_synonyms_and_shortcuts(planted_indexer, pla
     assert found.quality["stable"].extrinsic_distinctiveness > 0.7
 
 
+def test_results_do_not_depend_on_how_documents_are_batched(
+    planted_indexer, planted_corpus, monkeypatch
+):
+    def results():
+        documents = list(read_corpus(planted_corpus))
+        keywords = stable_keywords(planted_indexer, documents, rounds=3, jobs=1)
+        return keywords, find_gaps(planted_indexer, documents, rounds=3, jobs=1)
+
+    whole = results()
+    monkeypatch.setattr("asiasana.indexer._BATCH_CHARACTERS", 1000)
+    assert results() == whole
+
+
 def test_the_measures_against_values_worked_out_by_hand(example_indexer):
     texts = ["koira luu", "koira talo", "kissa talo", "kissa luu maito", "koira ilman asiasanaa"]
     words = WordList(example_indexer, [Document(text) for text in texts])

@@ -11,12 +11,11 @@ from asiasana.errors import InputError
 from asiasana.explain.explanation import Explanation
 from asiasana.explain.inspection import Inspection
 from asiasana.explain.instant import MOST_WORDS, explain_at_once
-from asiasana.explain.perturbation import MAX_SAMPLES, Perturbations, lime, occlusion
+from asiasana.explain.perturbation import Perturbations, lime, occlusion
 from asiasana.explain.wording import LANGUAGES, Wording
 from asiasana.indexer import Indexer, batched, checked_cut
 
 METHODS = ("instant", "occlusion", "lime")
-_FEWEST_SAMPLES = 20
 
 label_finder = lru_cache(maxsize=2)(LabelFinder)
 
@@ -47,10 +46,6 @@ def explain(
         raise InputError(
             f"there is no explainer '{method}'", remedy=f"Use one of {', '.join(METHODS)}."
         )
-    if samples is not None and not _FEWEST_SAMPLES <= samples <= MAX_SAMPLES:
-        raise InputError(
-            f"{samples} samples were asked for", remedy=f"Give {_FEWEST_SAMPLES} to {MAX_SAMPLES}."
-        )
     cut = checked_cut(limit, threshold, indexer.cut)
     [[document]] = batched([text])
     inspection = Inspection(indexer.model, indexer.read([document]))
@@ -69,7 +64,7 @@ def explain(
         return explanation
 
     hidden = Perturbations(indexer, document, explanation.uri)
-    units, samples = hidden.units(unit, window), samples or hidden.usual_samples
+    units, samples = hidden.units(unit, window), hidden.samples(samples)
     if method == "lime":
         effects, fit = lime(hidden, units, samples, MOST_WORDS, seed)
         explanation = replace(explanation, fit=round(fit, 3))

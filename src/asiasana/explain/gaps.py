@@ -28,7 +28,7 @@ _AROUND = 60  # characters on either side of an example
 _ENDINGS = 2  # letters
 _LEAST_VOTES = 0.15  # for a concept to be called near
 _SYNONYM_DOCUMENTS = 3
-_SYNONYM_PRECISION = 0.6
+_SYNONYM_PRECISION = 0.2  # low, as texts use real labels in passing too
 
 log = logging.getLogger(__name__)
 
@@ -168,7 +168,7 @@ def _concept(indexer: Indexer, phrase: _Phrase) -> Gap:
 
 
 def _synonyms(study: KeywordStudy, names: bool, rounds: int, seed: int) -> list[Gap]:
-    """Nouns that are stable keywords, name no concept, and seldom occur without theirs."""
+    """Nouns that are stable keywords, name no concept, and often go with theirs."""
     indexer, words, vocabulary = study.indexer, study.words, study.indexer.vocabulary
     concepts = study.commonest(None, _SYNONYM_DOCUMENTS)
     if not concepts:
@@ -176,14 +176,18 @@ def _synonyms(study: KeywordStudy, names: bool, rounds: int, seed: int) -> list[
         return []
     best: dict[int, Gap] = {}
     for concept, keywords in study.run(concepts, rounds, 5, 0.6, seed).items():
+        uses = int(study.uses[concept])
+        least = max(_SYNONYM_PRECISION, 2 * uses / study.indexed.sum())
         for word, keyword in keywords.items():
             form, grammar = words.written(word)
             tag, language = grammar[form].tag, grammar.morphology.language
             strength = keyword.documents * keyword.weight * keyword.precision
+            strength *= (keyword.documents / uses) ** 0.5  # a narrower term is in few of them
             if (
                 (tag in (Tag.NOUN, Tag.GERUND) or (names and tag == Tag.NAME))
                 and not keyword.names_it
-                and keyword.precision >= _SYNONYM_PRECISION
+                and keyword.precision >= least
+                and keyword.documents >= _SYNONYM_DOCUMENTS
                 and (word not in best or strength > best[word].strength)
             ):
                 nearest = vocabulary.uris[concept], vocabulary.label(concept, language)

@@ -21,8 +21,6 @@ from asiasana.signals.pairs import best_first, concepts_of, documents_of, find
 from asiasana.signals.sparse import rows_of
 from asiasana.signals.terms import VIEW_SHIFT, View, count_terms
 
-# The second forest sees the first one's verdict, which says nothing to a reader by itself.
-_VERDICT = ("estimate", "estimate_rank", "estimate_ratio")
 _LEAST_CREDIT = 0.05  # of the strongest source of evidence, so that no source's words vanish
 
 
@@ -30,7 +28,6 @@ class Credits(NamedTuple):
     """One candidate's features by name, and what each adds to the baseline."""
 
     baseline: float
-    logistic: bool
     values: dict[str, float]
     contributions: dict[str, float]
 
@@ -58,14 +55,12 @@ class Inspection:
         self.ranking = Ranking(documents[order], concepts, chances[order].round(DIGITS))
 
     def credits(self, document: int, concept: int) -> Credits | None:
-        """None for a concept that was no candidate."""
+        """From the last forest that saw the concept; None if it was no candidate."""
         key, ranker = np.array([document << 32 | concept]), self.model.ranker
-        if not len(columns := find(self.candidates.keys, key)[1]):
-            return None
-        first = _credits(ranker.screen or ranker.forest, self.candidates.take(columns))
-        if ranker.screen is None or not len(columns := find(self._finalists.keys, key)[1]):
-            return first
-        return _passed_back(_credits(ranker.forest, self._finalists.take(columns)), first)
+        for forest, table in (ranker.forest, self._finalists), (ranker.screen, self.candidates):
+            if forest and len(columns := find(table.keys, key)[1]):
+                return _credits(forest, table.take(columns))
+        return None
 
     def mentioned(self, document: int, concept: int) -> np.ndarray:
         """Each word's share of the concept's mentions. The surer a mention, the more it has."""
@@ -146,17 +141,4 @@ def _credits(forest: Forest, candidate: Features) -> Credits:
     )
     # A shipped tree may ask for a signal that this model lacks, which tells nothing of the text.
     baseline += sum(contributions.pop(name) for name in forest.names if name not in candidate.names)
-    return Credits(baseline, forest.logistic, values, contributions)
-
-
-def _passed_back(final: Credits, first: Credits) -> Credits:
-    """What the first verdict earned goes to the features that moved that verdict the same way."""
-    verdict = sum(final.contributions.get(name, 0) for name in _VERDICT)
-    causes = {name: part for name, part in first.contributions.items() if part * verdict > 0}
-    if not causes:
-        return final
-    share = verdict / sum(causes.values())
-    contributions = {n: part for n, part in final.contributions.items() if n not in _VERDICT}
-    for name, part in causes.items():
-        contributions[name] = contributions.get(name, 0) + share * part
-    return final._replace(values=first.values | final.values, contributions=contributions)
+    return Credits(baseline, values, contributions)

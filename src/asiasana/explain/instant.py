@@ -1,7 +1,8 @@
 """The explanation that is read off the model itself."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from asiasana.explain.explanation import (
 )
 from asiasana.explain.inspection import Credits, Inspection
 from asiasana.explain.tokens import Tokens
-from asiasana.explain.wording import MENTIONS, Wording, group_of
+from asiasana.explain.wording import MENTIONS, SUPPORT, Wording, group_of
 from asiasana.signals.matching import Match
 from asiasana.signals.patterns import label_languages
 from asiasana.vocabulary import Vocabulary
@@ -46,10 +47,13 @@ def explain_at_once(
     influences = dict(inspection.influences(0, concept))
     weights = inspection.word_weights(0, concept, credits, influences)
     mentions = list(_mentions(inspection, concept, wording))
-    factors = _factors(credits, influences, wording) if credits else []
+    named = inspection.mentioned(0, concept) > 0
     support = sorted(
         _support(inspection, concept, wording, label_language), key=lambda link: -link.score
     )
+    present = {name: bool(shares.any()) for name, shares in influences.items()}
+    present |= {MENTIONS: bool(named.any()), SUPPORT: bool(support)}
+    factors = _factors(credits, present, wording) if credits else []
 
     def quoted(texts: list[str]) -> str:
         distinct = list(dict.fromkeys(" ".join(text.split()) for text in texts))
@@ -57,7 +61,6 @@ def explain_at_once(
 
     limit, threshold = cut
     summary = [wording.say(status, score=score, rank=rank, limit=limit, threshold=threshold)]
-    named = inspection.mentioned(0, concept) > 0
     if mentions:
         forms = quoted([mention.text for mention in mentions])
         sentence = "named" if mentions[1:] else "named_once"
@@ -71,7 +74,7 @@ def explain_at_once(
     if pointing := [word.text for word in others if word.weight > least]:
         sentence = "pointing" if named.any() else "pointing_alone"
         summary.append(wording.say(sentence, forms=quoted(pointing)))
-    if support and any(f.name == "support" and f.contribution > 0 for f in factors):
+    if support and any(f.name == SUPPORT and f.contribution > 0 for f in factors):
         summary.append(wording.say("supported", forms=quoted([link.label for link in support])))
     if status != "suggested":
         if factors and factors[-1].contribution < 0:
@@ -118,29 +121,32 @@ def _status(allowed: bool, rank: int | None, score: float, cut: Cut) -> str:
 def _mentions(inspection: Inspection, concept: int, wording: Wording) -> Iterator[LabelMention]:
     vocabulary, matches = inspection.model.observer.vocabulary, inspection.reading.matches
     languages = label_languages(vocabulary, inspection.model.info["languages"])
+    columns: Any = matches.patterns
     for mention, at in inspection.reading.places(0, concept):
-        language = languages[matches.patterns.language[at]]
-        label = _labels(vocabulary, language).texts[matches.patterns.label[at]]
-        kind, how = _LABEL_KINDS[matches.patterns.kind[at]], Match(matches.how[at]).name.lower()
+        language = languages[columns.language[at]]
+        label = _labels(vocabulary, language).texts[columns.label[at]]
+        kind, how = _LABEL_KINDS[columns.kind[at]], Match(matches.how[at]).name.lower()
         description = wording.say(kind, label=label, how=wording.feature(how, MENTIONS))
         yield LabelMention(*mention, label, kind, language, how, description)
 
 
-def _factors(credits: Credits, signals: Collection[str], wording: Wording) -> list[Factor]:
+def _factors(credits: Credits, present: dict[str, bool], wording: Wording) -> list[Factor]:
     """From the one that helps most to the one that hinders most."""
     groups: dict[str, list[Feature]] = {}
     for name, added in sorted(credits.contributions.items(), key=lambda item: -abs(item[1])):
         if added:
-            group = group_of(name, signals)
+            group = group_of(name, present)
             feature = Feature(name, wording.feature(name, group), credits.values[name], added)
             groups.setdefault(group, []).append(feature)
     sums = {group: sum(f.contribution for f in features) for group, features in groups.items()}
-    return [
-        Factor(
-            group, wording.factor(group, "for" if added > 0 else "against"), added, groups[group]
-        )
-        for group, added in sorted(sums.items(), key=lambda item: -item[1])
-    ]
+    factors = []
+    for group, added in sorted(sums.items(), key=lambda item: -item[1]):
+        side = "for" if added > 0 else "against"
+        # A tree may reward the very lack of something, which must not read as its presence.
+        if not present.get(group, True):
+            side = "absent" if group in (MENTIONS, SUPPORT) else "against"
+        factors.append(Factor(group, wording.factor(group, side), added, groups[group]))
+    return factors
 
 
 def _support(

@@ -199,14 +199,14 @@ class _Rounds:
         model = replace(model, signals=model.signals._replace(own=learned))
         rows = np.flatnonzero(held & (self.wanted.getnnz(axis=1) > 0)).tolist()
         picks: Picks = defaultdict(list)
-        for batch in batched(self.documents[row] for row in rows):
+        for batch in batched([self.documents[row] for row in rows]):
+            own, rows = rows[: len(batch)], rows[len(batch) :]
             inspection = Inspection(model, self.indexer.read(batch))
             documents, concepts, _ = inspection.ranking.cut(*self.indexer.cut)
             for document, concept in zip(documents.tolist(), concepts.tolist(), strict=True):
-                if self.wanted[rows[document], concept]:
+                if self.wanted[own[document], concept]:
                     for lemma, *about in _top_words(inspection, document, concept, self.top):
-                        picks[concept, lemma].append(Pick(number, rows[document], *about))
-            del rows[: len(batch)]
+                        picks[concept, lemma].append(Pick(number, own[document], *about))
         return picks
 
 

@@ -18,7 +18,8 @@ MAX_SAMPLES = 20_000
 # The analysis takes this for a word without meaning, so the others keep their places.
 _BLANK = "_"
 _USUAL_WORK = 1_500_000  # characters indexed for one explanation, within these numbers of texts:
-_FEWEST_SAMPLES, _MOST_SAMPLES = 200, 600
+_USUAL_SAMPLES = 200, 600
+_FEWEST_SAMPLES = 20
 _KERNEL_WIDTH = 0.25
 _RIDGE = 1e-3
 _RANDOM_ORDERS = 5
@@ -42,9 +43,19 @@ class Perturbations:
         cuts = np.column_stack([tokens.starts, tokens.ends])[self.words].ravel().tolist()
         pieces = [document.text[start:end] for start, end in pairwise([0, *cuts, None])]
         self._pieces = np.array(pieces, object)
-        self.usual_samples = int(
-            np.clip(_USUAL_WORK // (len(document.text) + 1), _FEWEST_SAMPLES, _MOST_SAMPLES)
-        )
+
+    def samples(self, asked: int | None) -> int:
+        """How many texts to try: by default, the fewer the longer the text is."""
+        size = len(self.document.text) + 1
+        if asked is None:
+            return int(np.clip(_USUAL_WORK // size, *_USUAL_SAMPLES))
+        most = min(MAX_SAMPLES, _USUAL_SAMPLES[0] * (MAX_CHARACTERS + 1) // size)
+        if not _FEWEST_SAMPLES <= asked <= most:
+            raise InputError(
+                f"{asked} samples were asked for",
+                remedy=f"For this text, give {_FEWEST_SAMPLES} to {most}.",
+            )
+        return asked
 
     def scores(self, masks: Iterable[np.ndarray], total: int, blank: str = _BLANK) -> np.ndarray:
         """A score for each mask, which is true at those of `words` that are to be hidden."""

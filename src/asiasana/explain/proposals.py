@@ -7,7 +7,8 @@ from urllib.parse import quote
 from asiasana import files
 from asiasana.errors import InputError
 from asiasana.explain.gaps import Gap
-from asiasana.export.statements import DEFAULT_BASE, _concept_uri
+from asiasana.export.statements import DEFAULT_BASE
+from asiasana.export.uris import concept_uri
 from asiasana.tables import write_table
 
 _TABLES = (".csv", ".tsv", ".xlsx")
@@ -42,7 +43,7 @@ def as_skos(gaps: Sequence[Gap]) -> str:
     graph = Graph()
     for gap in gaps:
         label = Literal(gap.label, lang=gap.language)
-        nearest = URIRef(str(_concept_uri(gap.nearest_uri or "", DEFAULT_BASE)))
+        nearest = URIRef(str(concept_uri(gap.nearest_uri or "", DEFAULT_BASE)))
         if gap.kind == "synonym":
             subject = nearest
             graph.add((subject, SKOS.altLabel, label))

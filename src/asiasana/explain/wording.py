@@ -10,7 +10,7 @@ from asiasana.errors import InputError
 from asiasana.signals.candidates import BACKGROUND
 
 LANGUAGES = ("fi", "en")
-MENTIONS, OTHER = "mentions", "other"
+MENTIONS, SUPPORT, OTHER = "mentions", "support", "other"
 _MEASURES = ("_rank", "_ratio")
 
 
@@ -39,7 +39,7 @@ class Wording:
         return format(value, form).replace(".", "," if self.language == "fi" else ".")
 
     def factor(self, group: str, side: str) -> str:
-        """`side` is "for" or "against", or for a signal, "name"."""
+        """`side` is "for" or "against"; for a signal also "name", and for some "absent"."""
         own = group.removeprefix(BACKGROUND)
         phrases = _phrases()["factors"]
         sides = phrases.get(own, phrases["signal"])

@@ -14,7 +14,7 @@ from asiasana.indexer import Indexer, batched
 from asiasana.keyphrases.grammar import Grammar
 from asiasana.keyphrases.phrases import grammar_for
 from asiasana.signals.sparse import indicator, unit_rows
-from asiasana.text.words import STOP, spelling
+from asiasana.text.words import SPACE, spelling
 
 
 class Quality(NamedTuple):
@@ -56,7 +56,7 @@ class WordList:
 
     def spelled(self, word: int) -> str:
         form, grammar = self.written(word)
-        return grammar.base_form([spelling(form)], 0, STOP * form.islower()) or form
+        return grammar.base_form([spelling(form)], int(self.lemmas[word]), SPACE) or form
 
     def by_tfidf(self, documents: np.ndarray, most: int) -> list[int]:
         """The words with the highest sum over these documents' TF-IDF vectors of unit length."""

@@ -216,6 +216,3 @@ def _property(name: str) -> str:
         return f"dct:{term}"
     local = _NOT_IN_NAME.sub(lambda m: "_" if m[0] == " " else f"_x{ord(m[0]):X}_", name)
     return f"field:{local or '_'}"
-
-
-_concept_uri = concept_uri
