@@ -51,6 +51,15 @@ def test_occlusion_is_the_fall_of_the_score(hidden, unit, falls):
     assert occlusion(hidden, units, 100)[units] == pytest.approx(falls)
 
 
+def test_the_heaviest_units_are_listed_as_words_or_passages(hidden):
+    def listed(unit):
+        units = hidden.units(unit)
+        return hidden.heaviest(units, occlusion(hidden, units, 100), 5, passages=unit != "word")
+
+    assert listed("word") == [("Koira", 0.5), ("luun", 0.2), ("Kissa", -0.1)]
+    assert listed("sentence") == [("Koira söi luun", 0.2), ("Kissa katsoi koiraa pihalla", -0.1)]
+
+
 def test_hidden_words_leave_a_blank_so_that_no_new_phrase_forms(hidden):
     occlusion(hidden, hidden.units("sentence"), 100)
     assert hidden.indexer.seen[2] == "koira söi luun. _ _ _ _. sitten satoi."

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from functools import lru_cache
 
-import numpy as np
-
 from asiasana.corpus.document import Document
 from asiasana.corpus.labels import LabelFinder
 from asiasana.errors import InputError
@@ -70,14 +68,9 @@ def explain(
         explanation = replace(explanation, fit=round(fit, 3))
     else:
         effects = occlusion(hidden, units, samples)
-    # The list adds up a word's occurrences, so there they share the unit's effect.
-    shared = hidden.per_token(units, effects / np.bincount(units))
-    return replace(
-        explanation,
-        method=method,
-        words=hidden.tokens.strongest(shared, MOST_WORDS) if unit == "word" else [],
-        heat=hidden.tokens.heat(hidden.per_token(units, effects)),
-    )
+    heaviest = hidden.heaviest(units, effects, MOST_WORDS, passages=unit != "word")
+    heat = hidden.tokens.heat(hidden.per_token(units, effects))
+    return replace(explanation, method=method, words=heaviest, heat=heat)
 
 
 def need_vocabulary(indexer: Indexer) -> None:

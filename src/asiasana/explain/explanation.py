@@ -20,7 +20,7 @@ class LabelMention(NamedTuple):
 
 
 class Word(NamedTuple):
-    """All forms of one word, under the first of them."""
+    """All forms of one word, under the first of them; or a passage that was hidden whole."""
 
     text: str
     weight: float

@@ -7,8 +7,8 @@ import numpy as np
 
 from asiasana.corpus.document import Document
 from asiasana.errors import InputError, LimitError
-from asiasana.explain.explanation import Explanation, Span
-from asiasana.explain.tokens import Tokens
+from asiasana.explain.explanation import Explanation, Span, Word
+from asiasana.explain.tokens import DIGITS, Tokens, heaviest
 from asiasana.indexer import Indexer
 from asiasana.progress import progress
 
@@ -85,6 +85,20 @@ class Perturbations:
         weights = np.zeros(len(self.tokens.forms))
         weights[self.words] = effects[units]
         return weights
+
+    def heaviest(
+        self, units: np.ndarray, effects: np.ndarray, most: int, passages: bool
+    ) -> list[Word]:
+        """The units that weigh most: each as its first word, or as the passage that it is."""
+        found = []
+        for unit in heaviest(effects, most):
+            words = self.words[units == unit]
+            start, end = (
+                self.tokens.starts[words[0]],
+                self.tokens.ends[words[-1 if passages else 0]],
+            )
+            found.append(Word(self.document.text[start:end], round(float(effects[unit]), DIGITS)))
+        return found
 
 
 def occlusion(text: Perturbations, units: np.ndarray, samples: int) -> np.ndarray:

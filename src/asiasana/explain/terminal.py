@@ -8,6 +8,7 @@ from asiasana.explain.wording import Wording
 # Of the 256 colours, from faint to strong: oranges for the concept and blues against it.
 _FOR, _AGAINST = (230, 222, 214), (195, 153, 117)
 _FAINTEST = 0.05
+_WORDS = 6
 _BAR = 12  # characters
 _LONGEST_TEXT = 3000  # characters; of a longer text, only the surroundings of strong words
 _AROUND = 40
@@ -38,9 +39,9 @@ def as_text(explanation: Explanation) -> str:
             ]
         )
     if e.heat:
-        words = [f"{_safe(w.text)} {wording.number(w.weight, '+z.2f')}" for w in e.words[:8]]
-        listed = [f"  {'  '.join(words)}", ""] if words else []
-        blocks.append([style(wording.say(e.method), bold=True), *listed, _heat_map(e)])
+        words = sorted(e.words, key=lambda word: -abs(word.weight))[:_WORDS]
+        listed = [f"  {wording.number(w.weight, '+z6.2f')}  {_safe(w.text[:200])}" for w in words]
+        blocks.append([style(wording.say(e.method), bold=True), *listed, "", _heat_map(e)])
     return "\n\n".join("\n".join(block) for block in blocks)
 
 

@@ -40,17 +40,21 @@ class Tokens(NamedTuple):
         return firsts, np.bincount(lemma, weights, len(firsts))
 
     def strongest(self, weights: np.ndarray, most: int) -> list[Word]:
-        """The words that weigh most either way, those that speak for the concept first."""
         firsts, sums = self.by_lemma(weights)
-        kept = _notable(sums)
-        kept = kept[np.lexsort((firsts[kept], -abs(sums[kept])))][:most]
-        words = [Word(self.forms[firsts[at]], round(float(sums[at]), DIGITS)) for at in kept]
-        return sorted(words, key=lambda word: -word.weight)
+        kept = heaviest(sums, most)
+        return [Word(self.forms[firsts[at]], round(float(sums[at]), DIGITS)) for at in kept]
 
     def heat(self, weights: np.ndarray) -> list[Span]:
         kept = _notable(weights * self.in_text)
         columns = self.starts[kept], self.ends[kept], weights[kept].round(DIGITS)
         return list(map(Span, *(column.tolist() for column in columns)))
+
+
+def heaviest(weights: np.ndarray, most: int) -> np.ndarray:
+    """The places of the largest weights either way, in falling order."""
+    kept = _notable(weights)
+    kept = kept[np.argsort(-abs(weights[kept]), kind="stable")[:most]]
+    return kept[np.argsort(-weights[kept], kind="stable")]
 
 
 def _notable(weights: np.ndarray) -> np.ndarray:
@@ -61,6 +65,6 @@ def _lemmas(text: Analysed, words: slice) -> np.ndarray:
     """Each word's likeliest base form, or the word as written if it has none."""
     own = slice(*text.term_words.searchsorted([words.start, words.stop]))
     terms, kinds = text.terms[own], text.kinds[own]
-    lemmas, known = terms[kinds == Kind.SURFACE], kinds == Kind.LEMMA
-    lemmas[text.term_words[own][known] - words.start] = terms[known]
-    return lemmas
+    written = np.flatnonzero(kinds == Kind.SURFACE)
+    # It is the next term, also where that is no whole lemma, as in "lasten- ja nuortenkirjat".
+    return terms[written + (np.append(kinds, Kind.SURFACE)[written + 1] != Kind.SURFACE)]
