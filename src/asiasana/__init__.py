@@ -1,7 +1,28 @@
 """Subject indexing with SKOS vocabularies."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from asiasana.annotation import annotate as annotate
+    from asiasana.annotation import suggest_all as suggest_all
+    from asiasana.conversion import convert as convert
+    from asiasana.corpus import read_corpus as read_corpus
+    from asiasana.corpus.document import Document as Document
+    from asiasana.corpus.document import Subject as Subject
+    from asiasana.corpus.suggestion import Mention as Mention
+    from asiasana.corpus.suggestion import Suggestion as Suggestion
+    from asiasana.errors import AsiasanaError as AsiasanaError
+    from asiasana.evaluation import consistency as consistency
+    from asiasana.evaluation import crossvalidate as crossvalidate
+    from asiasana.evaluation import evaluate as evaluate
+    from asiasana.evaluation import experiment as experiment
+    from asiasana.explain.gaps import find_gaps as find_gaps
+    from asiasana.explain.keywords import stable_keywords as stable_keywords
+    from asiasana.export import to_graph as to_graph
+    from asiasana.indexer import Indexer as Indexer
+    from asiasana.keyphrases import KeyphraseExtractor as KeyphraseExtractor
+    from asiasana.vocabulary import Vocabulary as Vocabulary
 
 __version__ = "0.1.0"
 
@@ -23,6 +44,9 @@ _HOMES = {
     "crossvalidate": "evaluation",
     "experiment": "evaluation",
     "consistency": "evaluation",
+    "KeyphraseExtractor": "keyphrases",
+    "stable_keywords": "explain.keywords",
+    "find_gaps": "explain.gaps",
 }
 __all__ = list(_HOMES)
 

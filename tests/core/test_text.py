@@ -71,6 +71,8 @@ def test_offsets_point_at_the_words_and_any_word_can_be_described(text):
         ("Pohjois-Karjalassa", "pohjois-karjala"),
         ("Uudenmaan", "uusimaa"),
         ("ovat", "olla"),
+        ("lastenkirjoja", "lastenkirja"),
+        ("tietokannasta", "tietokanta"),
         ("ihmis-", "ihminen"),
     ],
 )

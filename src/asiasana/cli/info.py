@@ -20,9 +20,7 @@ def command(model: Path, as_json: bool) -> None:
     Example:
       asiasana info --model my-model
     """
-    from asiasana.indexer import Indexer
-
-    info = Indexer.load(model).info
+    info = options.open_indexer(model, ()).info
     if as_json:
         click.echo(json.dumps(info, ensure_ascii=False))
     else:

@@ -33,7 +33,12 @@ class Signals(NamedTuple):
             for prefix, knowledge in sources.items()
             if knowledge.associations
         ]
-        keys = distinct(np.concatenate([observed.mentions.keys, *(s.proposed for s in scores)]))
+        named = observed.mentions
+        proposed = [named.keys, *(score.proposed for score in scores)]
+        if scores:  # the lexical methods suggest only what the text names
+            promise = _promise(named, self.own.usage.at(named.keys))
+            proposed.append(ontology.proposals(named.keys, promise, self.vocabulary))
+        keys = distinct(np.concatenate(proposed))
         keys = keys[self.allowed[concepts_of(keys)]]
         mentions = observed.mentions.at(keys)
         # To a ranker that knows only abstracts, every word of a thesis would seem to be stressed.
@@ -66,9 +71,8 @@ class Signals(NamedTuple):
         return Features.of(candidates.keys, dict(zip(CONTEXT, rows, strict=True)))
 
     def _salience(self, mentions: Features, usage: Features, lengths: np.ndarray) -> Features:
-        keys, strength = mentions.keys, mentions.row("strength")
+        keys, promise = mentions.keys, _promise(mentions, usage)
         documents = documents_of(keys)
-        promise = np.log1p(strength) * usage.row("keyphraseness")
         rank, best = ranks(documents, promise)
         named = mentions.row("match") >= len(Match) - Match.REGROUPED
         degree, support = sum(ontology.support(keys, np.array([named, promise]), self.vocabulary))
@@ -82,3 +86,8 @@ class Signals(NamedTuple):
             "support": support,
         }
         return Features.of(keys, rows)
+
+
+def _promise(mentions: Features, usage: Features) -> np.ndarray:
+    """A rough guess at how good a named concept is."""
+    return np.log1p(mentions.row("strength")) * usage.row("keyphraseness")

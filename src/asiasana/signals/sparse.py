@@ -7,7 +7,6 @@ from sparse_dot_topn import _core
 from asiasana.signals.pairs import best_first
 from asiasana.storage import Arrays
 
-
 _BLOCK = 2_000_000  # values to sort at a time
 _EMPTY = csr_matrix((0, 0), dtype=np.float32)
 
@@ -50,15 +49,12 @@ def rows_of(table: csr_matrix) -> np.ndarray:
 
 
 def strongest_places(
-    rows: np.ndarray, values: np.ndarray, bounds: np.ndarray, most: int
+    rows: np.ndarray, values: np.ndarray, bounds: np.ndarray, most: np.ndarray | int
 ) -> np.ndarray:
     """Where the largest values of each row lie, in their stored order."""
-    kept = np.ones(len(rows), np.bool_)
+    kept = np.arange(len(rows)) < (bounds[:-1] + most)[rows]
     crowded = (bounds[1:] - bounds[:-1] > most)[rows].nonzero()[0]
-    if len(crowded):
-        owners = rows[crowded]
-        order = best_first(owners, values[crowded])
-        kept[crowded[order[most:][owners[most:] == owners[:-most]]]] = False
+    kept[crowded[best_first(rows[crowded], values[crowded])]] = kept[crowded]
     return kept.nonzero()[0]
 
 

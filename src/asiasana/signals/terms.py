@@ -22,7 +22,7 @@ class View(IntEnum):
     FIELD = 5  # a metadata field with its value
 
 
-VIEW_WEIGHTS = np.array([1, 0.7, 0.5, 0.7, 1, 1], np.float32)
+VIEW_WEIGHTS = np.array([1, 0.7, 0.5, 1.1, 1, 1], np.float32)
 VIEW_SHIFT = 28
 COLUMNS = (1 << 31) - 1
 _HASH = (1 << VIEW_SHIFT) - 1

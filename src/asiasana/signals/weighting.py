@@ -8,7 +8,8 @@ from asiasana.signals.sparse import matrix, rows_of, strongest_places
 from asiasana.signals.terms import VIEW_SHIFT, VIEW_WEIGHTS, View
 from asiasana.storage import Arrays
 
-_MOST_TERMS = 200  # in one vector: the rest cost time and add little
+_TERMS = 160, 400  # kept of a short and of a long text: the rest cost time and add little
+_TITLE_SHARE = 0.22  # of the squared weights of the words, at least
 _BLOCK = 20_000  # documents
 
 
@@ -46,9 +47,23 @@ class Weighting:
         idf = np.full(len(rows), self.unseen)
         idf[known] = self.idf[columns]
         weights = np.log1p(counts.data * np.float32(0.25)) * idf
-        weights *= VIEW_WEIGHTS[counts.indices >> VIEW_SHIFT]
-        lengths = np.sqrt(np.bincount(rows, weights * weights, counts.shape[0])).astype(np.float32)
+        cells = rows * len(View) + (counts.indices >> VIEW_SHIFT)
+        squares = np.bincount(cells, weights * weights, counts.shape[0] * len(View))
+        scales = _view_scales(squares.reshape(-1, len(View)))
+        weights *= scales.ravel()[cells]
         rows, weights, bounds = rows[known], weights[known], known.searchsorted(counts.indptr)
-        kept = strongest_places(rows, weights, bounds, _MOST_TERMS)
-        values = weights[kept] / lengths[rows[kept]]
+        most = (np.diff(counts.indptr) // 12).clip(*_TERMS)
+        kept = strongest_places(rows, weights, bounds, most)
+        values = weights[kept]
         return matrix(values, columns[kept], kept.searchsorted(bounds), len(self.terms))
+
+
+def _view_scales(squares: np.ndarray) -> np.ndarray:
+    """For each document and view, a factor that makes the whole a unit vector."""
+    scales = np.tile(VIEW_WEIGHTS, (len(squares), 1))
+    words = squares[:, View.WORD]
+    # A title says as much of a long text as of a short one.
+    title = np.sqrt(_TITLE_SHARE * words / (squares[:, View.TITLE] + 1))
+    scales[:, View.TITLE] = title.clip(VIEW_WEIGHTS[View.TITLE], 10)
+    lengths = np.sqrt((squares * scales**2).sum(axis=1, keepdims=True)) + 1e-9
+    return (scales / lengths).astype(np.float32)

@@ -30,12 +30,13 @@ _CLASSES = {
     "Lu": WordClass.NUMBER,
     "Lur": WordClass.NUMBER,
 }
-# How unusual each tag is in running text, by its start. The plainest reading comes first.
+# How unusual each tag is in running text. The plainest reading comes first.
 _ODDNESS = {
     "Sab": 3.0,  # abessive
     "Sko": 3.0,  # comitative
     "Sin": 2.0,  # instructive
     "Ses": 0.5,  # essive
+    "Sp": 0.1,  # partitive: "käytöstä" is of "käyttö" more often than of "käytös"
     "Tk": 2.0,  # imperative
     "Tm": 3.0,  # potential
     "Nm": 0.3,  # plural
@@ -154,7 +155,8 @@ def _part(segment: str) -> _Part:
         elif kind == "j":
             base = root if participle else written + form
             participle = False
-            oddness += 0.2
+            # "kirjoja" is books before it is an embroiderer.
+            oddness += 1.2 if form in ("ja", "jä") else 0.2
         elif tag == "Tn4":  # the action noun, which thesauri are full of
             base, word_class = written + "minen", WordClass.NOUN
         elif tag.startswith("L"):

@@ -4,6 +4,8 @@ A document is the sum of its terms' vectors. A concept is the sum of its labels'
 vector of its own and of its neighbours', so one with few documents borrows from the rest.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csr_matrix
 
@@ -12,9 +14,28 @@ from asiasana.signals.pairs import expand
 
 SHARPNESS = 17  # turns a cosine into a logit
 _DROPOUT = 25  # of 256 terms
-_RANDOM_RIVALS = 512
-_BATCH = 512
+_DIMENSIONS = 256
 _DAMPING = 1e-3
+
+
+class _Plan(NamedTuple):
+    passes: int
+    batch: int
+    rivals: int  # drawn at random, beside the batch's own subjects
+    start: float  # the length of a term's random vector
+    rate: float
+
+
+# By the most documents. A small corpus should keep much of the random start, in which texts that
+# share words are already near; a huge one must be cheap.
+_PLANS = {
+    1000: _Plan(4, 64, 512, 0.5, 0.06),
+    5000: _Plan(4, 128, 512, 0.5, 0.06),
+    30_000: _Plan(6, 512, 512, 0.35, 0.1),
+    150_000: _Plan(8, 1024, 1536, 0.2, 0.17),
+    500_000: _Plan(3, 1024, 1536, 0.2, 0.17),
+    np.inf: _Plan(2, 512, 512, 0.2, 0.17),
+}
 
 
 def train_vectors(
@@ -23,24 +44,19 @@ def train_vectors(
     concepts: csr_matrix,
     bias: np.ndarray,
     *,
-    dimensions: int,
-    passes: int,
     seed: int,
 ) -> np.ndarray:
     """A vector for each column of `concepts`; the first columns are those of `documents`."""
+    size, choices = subjects.shape
+    passes, batch, draws, length, rate = _PLANS[min(most for most in _PLANS if size <= most)]
     random = np.random.default_rng(seed)
-    table = np.zeros((concepts.shape[1], dimensions), np.float32)
+    table = np.zeros((concepts.shape[1], _DIMENSIONS), np.float32)
     random.standard_normal(dtype=np.float32, out=table[: documents.shape[1]])
-    # A small corpus should keep much of the random start, in which texts that share words are near.
-    scale = np.log10(documents.shape[0])
-    table *= np.interp(scale, (3.5, 5), (0.5, 0.2)) / dimensions**0.5
-    rate = float(np.interp(scale, (3.5, 5), (0.06, 0.17)))
+    table *= length / _DIMENSIONS**0.5
     squares = np.full(len(table), _DAMPING, np.float32)
     texts, names = ((side.indptr, side.indices, side.data) for side in (documents, concepts))
-    size, choices = subjects.shape
-    batch = int(np.clip(size // 16, 64, _BATCH))
     # The rivals are the batch's other subjects, so common concepts come up too often.
-    drawn = subjects.getnnz(axis=0) * batch / size + _RANDOM_RIVALS / choices
+    drawn = subjects.getnnz(axis=0) * batch / size + draws / choices
     offsets = (bias - np.log(-np.expm1(-drawn))).astype(np.float32)
     for salt in range(passes):
         order = random.permutation(size)
@@ -48,7 +64,7 @@ def train_vectors(
             rows = order[start : start + batch]
             owners, places = expand(subjects.indptr, rows)
             gold = subjects.indices[places]
-            rivals = np.union1d(gold, random.integers(choices, size=_RANDOM_RIVALS))
+            rivals = np.union1d(gold, random.integers(choices, size=draws))
             left, left_lengths = unit(sum_rows(texts, rows, table, _DROPOUT, salt))
             right, right_lengths = unit(sum_rows(names, rivals, table, 0, salt))
             logits = (left * SHARPNESS) @ right.T

@@ -10,13 +10,11 @@ from asiasana.signals.associative.signal import SCORED, Lesson, Revision, Signal
 from asiasana.signals.pairs import concepts_of, documents_of, find
 from asiasana.signals.sparse import matrix, strongest, unit_rows
 
-_DIMENSIONS = 256
 _MOST_TERMS = 350_000
 _LABEL_TERMS = 20
 _OWN, _LINKED = 0.5, 0.3  # beside the labels' 1
 _POPULARITY = 0.5
 _SCALE = 500  # of a unit vector's coordinates, which are stored as bytes
-_EFFORT, _MOST_PASSES = 2200, 7
 _BLOCK = 64  # documents
 
 
@@ -31,7 +29,7 @@ class Embedding(Signal):
     def learn(cls, lesson: Lesson) -> Self:
         from asiasana.signals.associative.contrast import SHARPNESS, train_vectors
 
-        size, everything = lesson.subjects.shape
+        everything = lesson.subjects.shape[1]
         seen = np.unique(lesson.subjects.indices)
         subjects = lesson.subjects[:, seen]
         documents = lesson.documents
@@ -54,8 +52,6 @@ class Embedding(Signal):
             subjects,
             concepts,
             bias,
-            dimensions=_DIMENSIONS,
-            passes=int(np.clip(round(_EFFORT / size**0.5), 2, _MOST_PASSES if size > 5000 else 4)),
             seed=lesson.seed,
         )
         points = _directions(concepts @ table)

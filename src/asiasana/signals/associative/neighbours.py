@@ -9,7 +9,7 @@ from asiasana.signals.associative.signal import SCORED, Lesson, Revision, Signal
 from asiasana.signals.sparse import from_arrays, strongest, to_arrays, top_product
 from asiasana.storage import Arrays, nest, unnest
 
-_NEIGHBOURS = 30
+_NEIGHBOURS = 50
 _SHARPNESS = 3
 _DOCUMENTS_PER_TERM = 1000
 
