@@ -213,3 +213,12 @@ def test_unreadable_files_are_named_and_the_rest_queued(server, project):
     assert added["problems"][0].startswith("b.docx: ")
     opened = server.call("GET", f"/review/{project}/documents/{added['first']}?reviewer=A")
     assert [(s["uri"], s["label"]) for s in opened["given"]] == [CATS[:2], (None, "vapaa sana")]
+
+
+def test_an_export_that_cannot_be_made_says_why(server, project):
+    server.decide(server.add("Koira. " * 5000, project), "A", finish=True, dogs="accept")
+    answer = server.http.get(f"/review/{project}/export/corpus.xlsx")
+    assert answer.status_code == 400
+    assert answer.json()["detail"].startswith("corpus.xlsx: the text of")
+    assert server.http.get(f"/review/{project}/export/corpus.jsonl").json()["subjects"]
+    assert "Traceback" not in server.log

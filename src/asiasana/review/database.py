@@ -57,7 +57,10 @@ class Database:
     @contextmanager
     def _connected(self, path: Path | None) -> Iterator[sqlite3.Connection]:
         try:
-            opened = sqlite3.connect(path or ":memory:", _PATIENCE, isolation_level=None)
+            # A generator that is left unfinished may be closed by another thread.
+            opened = sqlite3.connect(
+                path or ":memory:", _PATIENCE, isolation_level=None, check_same_thread=False
+            )
             with closing(opened) as connection:
                 connection.row_factory = sqlite3.Row
                 connection.executescript(

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Response
 from fastapi import Path as InPath
 
+from asiasana.errors import InputError
 from asiasana.review.exports import Content, consistency, export
 from asiasana.server.routes.review import TOKEN, Name
 from asiasana.server.schemas import Language
@@ -35,9 +36,11 @@ def download(
     name, language = f"{content}.{ending}", project.label_language(language)
     with TemporaryDirectory(prefix="asiasana-") as folder:
         path = Path(folder, name)
-        export(
-            project.collection, project.stored, path, content, reviewer=reviewer, language=language
-        )
+        whose = {"reviewer": reviewer, "language": language}
+        try:
+            export(project.collection, project.stored, path, content, **whose)
+        except InputError as error:  # no fault of the request's size, nor of the temporary file
+            raise InputError(error.problem, path=name, remedy=error.remedy) from error
         disposition = {"content-disposition": f'attachment; filename="{name}"'}
         return Response(path.read_bytes(), headers=disposition, media_type=_BYTES)
 
