@@ -55,6 +55,7 @@ class Model:
             arrays["allowed"],
             Knowledge.stored(unnest("own", arrays)),
             Knowledge.stored(background) if background else None,
+            bool(arrays["titles"][0]),
         )
         observer = Observer(vocabulary, lexicons, unnest("observer", arrays))
         return cls(observer, signals, Ranker.stored(unnest("ranker", arrays)), info)
@@ -69,7 +70,7 @@ class Model:
             "background": self.signals.background.arrays if self.signals.background else {},
             "ranker": self.ranker.arrays,
         }
-        arrays = {"allowed": self.signals.allowed}
+        arrays = {"allowed": self.signals.allowed, "titles": np.array([self.signals.titles])}
         for name, part in parts.items():
             arrays |= nest(name, part)
         return arrays

@@ -78,6 +78,11 @@ def test_nothing_matches_across_sentences_or_in_addresses(observers, text):
     assert matched(observers["fi"], text) == {}
 
 
+def test_a_nearer_word_in_the_next_sentence_hides_no_match(observers):
+    for text in "Euroopan laaja unioni. Euroopan maat", "Vahva unioni. Euroopan laaja unioni":
+        assert matched(observers["fi"], text)["Euroopan unioni"] == Match.SCATTERED
+
+
 def features(observer, text):
     table = observer.observe(observer.read([Document(text)])).mentions
     labels = map(observer.vocabulary.label, concepts_of(table.keys).tolist())

@@ -10,9 +10,10 @@ from asiasana.signals.knowledge import Knowledge
 from asiasana.signals.matching import Match
 from asiasana.signals.observing import Observed
 from asiasana.signals.pairs import concepts_of, distinct, documents_of, keys_of, ranks
+from asiasana.signals.terms import View, only_view
 from asiasana.vocabulary import Vocabulary
 
-BACKGROUND = "background_"
+BACKGROUND, TITLE = "background_", "title_"
 _COUNTS = "strength", "count", "verbatim", "inflected", "in_compound", "scattered", "listed"
 CONTEXT = (
     "expected_subjects",
@@ -25,6 +26,7 @@ class Signals(NamedTuple):
     allowed: np.ndarray  # a mask of the concepts that may be suggested
     own: Knowledge
     background: Knowledge | None = None
+    titles: bool = False  # whether the title alone is scored too
 
     def candidates(self, observed: Observed) -> Features:
         sources = {"": self.own} | ({BACKGROUND: self.background} if self.background else {})
@@ -34,6 +36,9 @@ class Signals(NamedTuple):
             if knowledge.associations
         ]
         named = observed.mentions
+        if self.own.associations and self.titles:
+            title = only_view(observed.terms, View.TITLE)
+            scores.append(self.own.associations.scores(title, named.keys, TITLE))
         proposed = [named.keys, *(score.proposed for score in scores)]
         if scores:  # the lexical methods suggest only what the text names
             promise = _promise(named, self.own.usage.at(named.keys))

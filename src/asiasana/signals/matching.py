@@ -29,6 +29,7 @@ class Match(IntEnum):
 
 
 _WIDEST_GAP = 6  # other words between a scattered label's own
+_BLOCK = 20_000  # terms, so that a long text needs little memory
 _BY_KIND = np.array(
     [
         Match.VERBATIM,
@@ -113,13 +114,18 @@ def _anchored(
     sentences: np.ndarray, terms: np.ndarray, index: Arrays
 ) -> tuple[np.ndarray, np.ndarray]:
     """The patterns filed under these terms, less most whose second term is not in the sentence."""
-    hits, numbers = expand(index["anchored"], terms)
     slots = (1 << (32 * len(terms)).bit_length()) - 1
     present = np.zeros(slots + 1, np.bool_)
     scattered = sentences * 1_000_003
     present[scattered + terms & slots] = True
-    likely = present[scattered[hits] + index["seconds"][numbers] & slots].nonzero()[0]
-    return hits[likely], numbers[likely]
+    found = []
+    for start in range(0, max(len(terms), 1), _BLOCK):
+        hits, numbers = expand(index["anchored"], terms[start : start + _BLOCK])
+        hits += start
+        likely = present[scattered[hits] + index["seconds"][numbers] & slots].nonzero()[0]
+        found.append((hits[likely], numbers[likely]))
+    hits, numbers = map(np.concatenate, zip(*found, strict=True))
+    return hits, numbers
 
 
 def _complete(
@@ -144,8 +150,10 @@ def _complete(
     before = np.maximum(table.searchsorted(wanted) - 1, 0)
     after = np.minimum(after, len(table) - 1)
     to_after, to_before = abs(table[after] - wanted), abs(table[before] - wanted)
-    nearest = np.where(to_after < to_before, after, before)
     sentences = text.words.sentences
+    to_after += (sentences[words[after]] != sentences[anchors]) << 30
+    to_before += (sentences[words[before]] != sentences[anchors]) << 30
+    nearest = np.where(to_after < to_before, after, before)
     missing = (terms[nearest] != index["others"][places]) | (
         sentences[words[nearest]] != sentences[anchors]
     )

@@ -99,7 +99,7 @@ class Observer:
         if not any(vocabulary.labels(code).texts for code in codes):
             raise InputError(
                 f"the vocabulary has no labels in {','.join(codes)}",
-                remedy=f"Give the texts' language with --language: {', '.join(vocabulary.languages)}.",
+                remedy=f"Give the texts' --language. It has {', '.join(vocabulary.languages)}.",
             )
         return cls.compile(vocabulary, lexicons)
 

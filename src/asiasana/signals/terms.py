@@ -63,3 +63,10 @@ def count_terms(text: Analysed, others: dict[View, Occurrences]) -> csr_matrix:
     counts = np.minimum(np.add.reduceat(packed & 7, runs), 0xFFFF).astype(np.uint16)
     keys = keys[runs]
     return matrix(counts, concepts_of(keys), bounds(keys, len(text)), COLUMNS)
+
+
+def only_view(counts: csr_matrix, view: View) -> csr_matrix:
+    kept = (counts.indices >> VIEW_SHIFT == view).nonzero()[0]
+    return matrix(
+        counts.data[kept], counts.indices[kept], kept.searchsorted(counts.indptr), COLUMNS
+    )

@@ -11,7 +11,7 @@ from asiasana.text.lexicon import KIND_MASK, STOP_WORD, TERM_SHIFT, Kind, Lexico
 from asiasana.text.words import LINE, SPACE, Words, split
 
 _BETWEEN = "\n\n"
-_LONGEST_TITLE = 40  # words
+LONGEST_TITLE = 40  # words
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,7 @@ def analyse(
     text_of = np.arange(len(texts)).repeat(first_words[1:] - first_words[:-1])
     opening = first_words[text_of]
     lines = (words.gaps >= LINE).cumsum()
-    in_title = (lines == lines[opening]) & (np.arange(len(text_of)) - opening < _LONGEST_TITLE)
+    in_title = (lines == lines[opening]) & (np.arange(len(text_of)) - opening < LONGEST_TITLE)
     steps = ((flags & STOP_WORD) == 0).cumsum() + (words.gaps > SPACE).cumsum()
     return Analysed(
         np.array(languages, np.int8),

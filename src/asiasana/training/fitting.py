@@ -14,11 +14,13 @@ from asiasana.parallel import worker_count
 from asiasana.progress import progress
 from asiasana.ranking.ranker import Ranker
 from asiasana.signals.associative import SIGNALS
+from asiasana.signals.associative.signal import LARGE
 from asiasana.signals.candidates import CONTEXT, Signals
 from asiasana.signals.features import Features
 from asiasana.signals.knowledge import Knowledge
 from asiasana.signals.pairs import documents_of, find, keys_of
 from asiasana.signals.sparse import rows_of
+from asiasana.text.analysis import LONGEST_TITLE
 from asiasana.training.calibration import calibrate, choose_cut
 from asiasana.training.examples import Examples
 from asiasana.training.folds import cross_fit, folds_of, learner
@@ -43,8 +45,11 @@ def fit(
     allowed = observer.vocabulary.select(settings.include, settings.exclude)
     examples = usable(examples, allowed)
 
+    # Only a large corpus has enough titles to learn from apart, and only if they are not all it has.
+    titles = len(examples) >= LARGE and np.median(examples.observed.lengths) > LONGEST_TITLE
+
     def signals(own: Knowledge) -> Signals:
-        return Signals(observer.vocabulary, allowed, own, background)
+        return Signals(observer.vocabulary, allowed, own, background, bool(titles))
 
     with threadpool_limits(1):
         learn = learner(examples, settings)

@@ -10,7 +10,7 @@ from asiasana.ranking.boosting import boost_trees
 from asiasana.ranking.forest import Forest
 from asiasana.ranking.ranker import Context, Ranker, estimate, shortlist
 from asiasana.signals.associative import SIGNALS
-from asiasana.signals.candidates import BACKGROUND
+from asiasana.signals.candidates import BACKGROUND, TITLE
 from asiasana.signals.features import Features
 from asiasana.training.prior import read_prior
 from asiasana.training.settings import Settings
@@ -74,7 +74,7 @@ def boost_ranker(
 
 
 def _screens(feature: str) -> bool:
-    own = feature.removeprefix(BACKGROUND)
+    own = feature.removeprefix(BACKGROUND).removeprefix(TITLE)
     return own in _SCREENING or own.partition("_")[0] in {kind.name for kind in SIGNALS}
 
 

@@ -46,4 +46,9 @@ def revise(model: Model, vocabulary: Vocabulary) -> Model:
         "vocabulary": {"fingerprint": vocabulary.fingerprint, "concepts": len(vocabulary)},
         "updates": [*model.info.get("updates", []), change],
     }
-    return Model(observer, Signals(vocabulary, allowed, own, background), model.ranker, info)
+    return Model(
+        observer,
+        Signals(vocabulary, allowed, own, background, model.signals.titles),
+        model.ranker,
+        info,
+    )

@@ -66,7 +66,7 @@ def descend_softmax(
 def sum_rows(
     texts: Rows, chosen: np.ndarray, table: np.ndarray, dropout: int, salt: int
 ) -> np.ndarray:
-    """The weighted sum of each chosen text's rows of the table, less those that are dropped out or -1."""
+    """The weighted sum of each chosen text's rows of the table, less dropouts and terms of -1."""
     bounds, terms, amounts = texts
     sums = np.zeros((len(chosen), table.shape[1]), np.float32)
     for number, text in enumerate(chosen):
