@@ -14,7 +14,7 @@ LABELS = {
         *(
             "kirjoittaminen",
             "kissat",
-            "semanttinen web",
+            "saatavat",
             "alukset",
             "alustat",
             "EU",
@@ -57,6 +57,7 @@ def matched(observer, text):
         ("fi", "liittyi EU:hun", "EU", Match.INFLECTED),
         ("fi", "hän kirjoittaa", "kirjoittaminen", Match.DERIVED),
         ("fi", "kuorma-\nautoja", "kuorma-autot", Match.INFLECTED),
+        ("fi", "hän saisi", "saatavat", Match.DERIVED),
         ("fi", "asun helsingissä", "Helsinki", Match.INFLECTED),
         ("fi", "asun Lahdessa", "Lahti", Match.INFLECTED),
         ("en", "the extraction of keyphrases", "keyphrase extraction", Match.INFLECTED),

@@ -132,7 +132,11 @@ class _LabelReader:
 
     def bags(self, words: list[str]) -> dict[frozenset[int], Form]:
         lemmas = [dict.fromkeys(term(r.lemma) for r in self.readings(word)) for word in words]
-        bags = {frozenset(bag): Form.LEMMAS for bag in islice(product(*lemmas), _MOST_BAGS)}
+        # The label "oleva" is not every form of "olla".
+        form = (
+            Form.ROOT if len(words) == 1 and self.readings(words[0])[0].participle else Form.LEMMAS
+        )
+        bags = {frozenset(bag): form for bag in islice(product(*lemmas), _MOST_BAGS)}
         bags.setdefault(frozenset(chain.from_iterable(map(self._parts, words))), Form.PARTS)
         if len(words) == 1 and (root := self.readings(words[0])[0].root):
             bags.setdefault(frozenset([term(root)]), Form.ROOT)

@@ -31,3 +31,4 @@ class Reading(NamedTuple):
     root: str = ""
     case: str = ""
     plural: bool = False
+    participle: bool = False  # then the lemma is the verb

@@ -60,6 +60,7 @@ class _Part(NamedTuple):
     word_class: WordClass
     case: str
     plural: bool
+    participle: bool
     oddness: float
 
 
@@ -135,6 +136,7 @@ def _weigh(output: str, word: str, capitalised: bool) -> tuple[float, Reading]:
         opening + last.root if last.root else "",
         last.case,
         last.plural,
+        last.participle,
     )
 
 
@@ -147,14 +149,15 @@ def _pieces(part: _Part) -> list[str]:
 @lru_cache(maxsize=1 << 15)
 def _part(segment: str) -> _Part:
     written = base = root = case = ""
-    word_class, plural, oddness, participle = WordClass.FUNCTION, False, 0.0, False
+    word_class, plural, oddness = WordClass.FUNCTION, False, 0.0
+    participle = participle_ending = False
     for kind, form, tag, letters in _TOKEN.findall(segment):
         written += letters
         if kind == "p":
             base = root = written + form.lower()
         elif kind == "j":
+            participle, participle_ending = participle_ending, False
             base = root if participle else written + form
-            participle = False
             # "kirjoja" is books before it is an embroiderer.
             oddness += 1.2 if form in ("ja", "jä") else 0.2
         elif tag == "Tn4":  # the action noun, which thesauri are full of
@@ -162,11 +165,12 @@ def _part(segment: str) -> _Part:
         elif tag.startswith("L"):
             word_class = _CLASSES.get(tag, WordClass.FUNCTION)
         elif tag.startswith("R"):
-            participle = True
+            participle_ending = True
         elif tag.startswith("S"):
             case = tag[1:]
         plural |= tag == "Nm"
         oddness += _ODDNESS.get(tag, 0)
     oddness -= word_class == WordClass.FUNCTION
     root = root.replace("=", "") if root != base else ""
-    return _Part(written, (base or written).strip("-"), root, word_class, case, plural, oddness)
+    base = (base or written).strip("-")
+    return _Part(written, base, root, word_class, case, plural, participle, oddness)

@@ -45,7 +45,7 @@ def fit(
     allowed = observer.vocabulary.select(settings.include, settings.exclude)
     examples = usable(examples, allowed)
 
-    # Only a large corpus has enough titles to learn from apart, and only if they are not all it has.
+    # Titles are worth scoring apart in a large corpus, unless they are all that it has.
     titles = len(examples) >= LARGE and np.median(examples.observed.lengths) > LONGEST_TITLE
 
     def signals(own: Knowledge) -> Signals:
