@@ -144,3 +144,17 @@ def test_phrases_match_by_stems_and_partly_by_whole_words(tmp_path):
     assert (got["precision_partial"], got["recall_partial"]) == (2 / 5, 2 / 4)
     assert (got["precision_overlap"], got["recall_overlap"]) == (3 / 5, 3 / 4)
     assert "calibration_error" not in got
+
+
+@pytest.mark.parametrize(
+    ("gold", "given", "same"),
+    [
+        ("learning machines", "Learned  machine", True),  # every word is stemmed
+        ("car pets", "carpets", False),
+        ("seti@home", "folding@home", False),
+        ("long " * 30, "other " * 30, False),
+    ],
+)
+def test_phrases_are_compared_word_by_word(tmp_path, gold, given, same):
+    got = against(tmp_path, (Subject(None, gold),), [{"label": given}], language="EN-gb, fi")
+    assert got["recall"] == same

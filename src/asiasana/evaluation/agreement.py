@@ -59,9 +59,7 @@ def consistency(
         indexings.append(Indexing.of_suggestions(name, zip(texts, answers, strict=True)))
         vocabulary, language = vocabulary or model.vocabulary, language or ",".join(model.languages)
     loaded = Vocabulary.load(vocabulary) if vocabulary else None
-    terms = Terms(
-        loaded, (language or "fi").split(","), by_uri=_by_uri(indexings, loaded), stemmed=False
-    )
+    terms = Terms(loaded, language or "fi", by_uri=_by_uri(indexings, loaded), stemmed=False)
     ids = list(dict.fromkeys(name for indexing in indexings for name in indexing.documents))
     sets = [_sets(indexing, ids, terms) for indexing in indexings]
     human = np.array([indexing.human for indexing in indexings])

@@ -76,7 +76,7 @@ def evaluate_suggestions(
     answers = in_order_of([document.id for document in kept], path)
     by_uri = any(suggestion.uri for answer in answers for suggestion in answer)
     loaded = Vocabulary.load(vocabulary) if vocabulary else None
-    terms, cut = Terms(loaded, language.split(","), by_uri=by_uri), (limit, threshold)
+    terms, cut = Terms(loaded, language, by_uri=by_uri), (limit, threshold)
     answer_to = {id(document): answer for document, answer in zip(kept, answers, strict=True)}
 
     def rankings() -> Iterator[Ranking]:

@@ -7,11 +7,13 @@ from functools import cache
 import numpy as np
 
 from asiasana.corpus.document import Document, Subject
+from asiasana.corpus.labels import clean
 from asiasana.corpus.subjects import SubjectMapper
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
 from asiasana.evaluation.rankings import Ranking, passing
 from asiasana.text import words
+from asiasana.text.language import parse_languages
 from asiasana.text.morphology import morphology_for
 from asiasana.vocabulary import Vocabulary
 from asiasana.vocabulary.labels import split_qualifier
@@ -31,11 +33,12 @@ class Terms:
     def __init__(
         self,
         vocabulary: Vocabulary | None,
-        languages: Sequence[str],
+        language: str | Sequence[str],
         *,
         by_uri: bool = False,
         stemmed: bool = True,
     ) -> None:
+        languages = parse_languages(language)
         self.vocabulary, self.language = vocabulary, languages[0]
         self._by_uri, self._stemmed = by_uri or vocabulary is not None, stemmed
         self._concepts = 0 if vocabulary is None else len(vocabulary)
@@ -117,7 +120,7 @@ class Terms:
         if uri and (self._by_uri or not label):
             key = f"<{uri}>"
         else:
-            folded = " ".join(words.spelling(label or "").casefold().split())
+            folded = clean(label or "")
             key = (self._stemmed and self._stems(folded)) or folded
         if key not in self._numbers:
             self._numbers[key] = len(self)
