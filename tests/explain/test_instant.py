@@ -10,20 +10,36 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import html
 
-from asiasana import Document, Indexer
+from asiasana import Document, Indexer, read_corpus
 from asiasana.errors import InputError
 from asiasana.explain import LANGUAGES, explain, wording
 from asiasana.explain.inspection import Inspection
 from asiasana.signals.associative import SIGNALS
 from asiasana.signals.matching import Match
+from asiasana.training import fitting
 
 EX = "https://example.org/asiasana/"
 DOGS = EX + "dogs"
 TEXT = "Koiran ulkoilutus\n🐕 Hauvat ovat lemmikkieläimiä, ja metsästyskoira tarvitsee liikuntaa."
 
 
-@pytest.fixture(scope="module", params=["auto", "maui", "kea++", "untrained", "background"])
+@pytest.fixture(scope="module")
+def titled_indexer(planted_corpus, example_vocabulary):
+    """Trained as on a large corpus of long texts, whose titles are scored apart too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(fitting, "LARGE", 0)
+        patch.setattr(fitting, "LONGEST_TITLE", 0)
+        indexer = Indexer.train(read_corpus(planted_corpus), example_vocabulary, jobs=1)
+    assert indexer.model.signals.titles
+    return indexer
+
+
+@pytest.fixture(
+    scope="module", params=["auto", "maui", "kea++", "untrained", "background", "titles"]
+)
 def indexer(request, example_indexer, example_documents, example_vocabulary):
+    if request.param == "titles":
+        return request.getfixturevalue("titled_indexer")
     if request.param == "auto":
         return example_indexer
     if request.param == "untrained":
@@ -216,3 +232,25 @@ def test_the_command_wants_one_document_and_keeps_its_input(run, planted_corpus,
     page.write_text("<p>Koira</p>")
     assert "would overwrite" in run("explain", page, "--report", page).stderr
     assert page.read_text() == "<p>Koira</p>"
+
+
+def test_the_title_signals_credit_words_of_the_title_alone(titled_indexer):
+    e = explain(titled_indexer, "Rakki ulkona\nLattialla oli tyyny ja koira.", DOGS, wording="en")
+    titled = [signal for signal in e.signals if signal.name.startswith("title_")]
+    assert titled
+    assert {word.text for signal in titled for word in signal.words} <= {"Rakki", "ulkona"}
+    assert all(signal.description.endswith("(the title alone)") for signal in titled)
+    assert "other" not in [factor.name for factor in e.factors]
+
+
+def test_a_candidate_from_a_link_alone_credits_the_named_concept(tmp_path):
+    path = tmp_path / "animals.csv"
+    path.write_text("uri,label_fi,broader\nurn:x:1,koirat,urn:x:2\nurn:x:2,lemmikit,\n")
+    indexer, text = Indexer.untrained(path), "Eilen koira haukkui."
+    e = explain(indexer, text, "lemmikit", wording="en")
+    assert e.summary[1:3] == [
+        "The text does not name it.",
+        "It became a candidate only because the text names the linked concept “koirat”.",
+    ]
+    assert [text[span.start : span.end] for span in e.heat] == ["koira"]
+    assert not any("only because" in line for line in explain(indexer, text, wording="en").summary)

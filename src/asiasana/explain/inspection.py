@@ -8,18 +8,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from asiasana.explain.wording import MENTIONS, group_of
+from asiasana.explain.wording import MENTIONS, SUPPORT, group_of
 from asiasana.model import DIGITS, Model, Ranking
 from asiasana.ranking.forest import Forest
 from asiasana.ranking.ranker import estimate, shortlist
 from asiasana.signals.associative import Associations
-from asiasana.signals.candidates import BACKGROUND
+from asiasana.signals.candidates import BACKGROUND, TITLE
 from asiasana.signals.features import Features
 from asiasana.signals.matching import Match
 from asiasana.signals.observing import Reading
+from asiasana.signals.ontology import linked
 from asiasana.signals.pairs import best_first, concepts_of, documents_of, find
 from asiasana.signals.sparse import rows_of
-from asiasana.signals.terms import VIEW_SHIFT, View, count_terms
+from asiasana.signals.terms import VIEW_SHIFT, View, count_terms, only_view
 
 _LEAST_CREDIT = 0.05  # of the strongest source of evidence, so that no source's words vanish
 
@@ -71,6 +72,22 @@ class Inspection:
         words = ends - text.first_words[document]
         return _shares(np.bincount(words, np.tile(sureness, 2), text.lengths[document]))
 
+    def sponsor(self, document: int, concept: int) -> int | None:
+        """The named concept whose link made this one a candidate, if nothing else did."""
+        key, named = np.array([document << 32 | concept]), self.observed.mentions.keys
+        features = self.candidates.at(key)
+        proposed = (
+            features.row(f"{prefix}{signal.name}_rank")[0] >= np.float32(1 / signal.proposals)
+            for prefix, associations, _ in self._vectors
+            for signal in associations.signals
+        )
+        if key[0] not in self.candidates.keys or key[0] in named or any(proposed):
+            return None
+        vocabulary, named = self.model.observer.vocabulary, named[documents_of(named) == document]
+        links = (linked(named, way) for way in (vocabulary.broader, vocabulary.related))
+        seeds = np.concatenate([named[sources[targets == key]] for sources, targets in links])
+        return int(concepts_of(seeds)[self.candidates.at(seeds).row("promise").argmax()])
+
     def influences(self, document: int, concept: int) -> Iterator[tuple[str, np.ndarray]]:
         """For each associative signal, each word's share of its score for the concept."""
         start, end = self.reading.text.first_words[document : document + 2]
@@ -91,8 +108,10 @@ class Inspection:
     def word_weights(
         self, document: int, concept: int, credits: Credits | None, signals: dict[str, np.ndarray]
     ) -> np.ndarray:
-        """What the ranker gave the mentions and each signal, divided among their words."""
+        """What the ranker gave the mentions, each signal and a sponsor, divided among words."""
         sources = {MENTIONS: self.mentioned(document, concept)} | signals
+        if (sponsor := self.sponsor(document, concept)) is not None:
+            sources[SUPPORT] = self.mentioned(document, sponsor)
         earned = dict.fromkeys(sources, 0.0)
         for name, contribution in (credits.contributions if credits else {}).items():
             if (group := group_of(name, signals)) in earned:
@@ -102,10 +121,13 @@ class Inspection:
 
     @cached_property
     def _vectors(self) -> list[tuple[str, Associations, csr_matrix]]:
-        signals = self.model.signals
+        signals, terms = self.model.signals, self.observed.terms
+        sources = [("", signals.own, terms), (BACKGROUND, signals.background, terms)]
+        if signals.titles:
+            sources.append((TITLE, signals.own, only_view(terms, View.TITLE)))
         return [
-            (prefix, learned, learned.weighting.vectors(self.observed.terms))
-            for prefix, knowledge in (("", signals.own), (BACKGROUND, signals.background))
+            (prefix, learned, learned.weighting.vectors(counts))
+            for prefix, knowledge, counts in sources
             if knowledge and (learned := knowledge.associations)
         ]
 

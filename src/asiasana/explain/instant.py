@@ -69,6 +69,9 @@ def explain_at_once(
         summary.append(wording.say("named_in_field"))
     elif status != "not_candidate":
         summary.append(wording.say("unnamed"))
+    if (sponsor := inspection.sponsor(0, concept)) is not None:
+        label = quoted([vocabulary.label(sponsor, label_language)])
+        summary.append(wording.say("linked", label=label))
     others = tokens.strongest(weights * ~np.isin(tokens.lemmas, tokens.lemmas[named]), _QUOTED)
     least = _NOTABLE * abs(weights * ~named).sum()
     if pointing := [word.text for word in others if word.weight > least]:

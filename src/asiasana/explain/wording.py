@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from asiasana.errors import InputError
-from asiasana.signals.candidates import BACKGROUND
+from asiasana.signals.candidates import BACKGROUND, TITLE
 
 LANGUAGES = ("fi", "en")
 MENTIONS, SUPPORT, OTHER = "mentions", "support", "other"
 _MEASURES = ("_rank", "_ratio")
+_PREFIXES = {BACKGROUND: "background", TITLE: "title_alone"}  # and the sentence that tells of each
 
 
 def group_of(feature: str, signals: Collection[str]) -> str:
@@ -19,7 +20,7 @@ def group_of(feature: str, signals: Collection[str]) -> str:
     for name in (feature, *map(feature.removesuffix, _MEASURES)):
         if name in signals:
             return name
-    return _groups().get(feature.removeprefix(BACKGROUND), OTHER)
+    return _groups().get(_bare(feature), OTHER)
 
 
 class Wording:
@@ -40,13 +41,13 @@ class Wording:
 
     def factor(self, group: str, side: str) -> str:
         """`side` is "for" or "against"; for a signal also "name", and for some "absent"."""
-        own = group.removeprefix(BACKGROUND)
+        own = _bare(group)
         phrases = _phrases()["factors"]
         sides = phrases.get(own, phrases["signal"])
         return self._placed(group, sides[side][self._column].format(name=own))
 
     def feature(self, name: str, group: str) -> str:
-        own, features = name.removeprefix(BACKGROUND), _phrases()["features"]
+        own, features = _bare(name), _phrases()["features"]
         if own in features.get(group, ()):
             return self._placed(name, features[group][own][self._column])
         if group == OTHER:
@@ -54,7 +55,12 @@ class Wording:
         return self.say("signal" + name.removeprefix(group), signal=self.factor(group, "name"))
 
     def _placed(self, name: str, phrase: str) -> str:
-        return self.say("background", phrase=phrase) if name.startswith(BACKGROUND) else phrase
+        sentence = _PREFIXES.get(name.removesuffix(_bare(name)))
+        return self.say(sentence, phrase=phrase) if sentence else phrase
+
+
+def _bare(name: str) -> str:
+    return next((name.removeprefix(p) for p in _PREFIXES if name.startswith(p)), name)
 
 
 @cache
