@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from annif_client import AnnifClient
 
-from asiasana import Document, Indexer, read_corpus
+from asiasana import Document, Indexer, KeyphraseExtractor, read_corpus
 
 ROOT = Path(__file__).parents[2]
 EX = "https://example.org/asiasana/"
@@ -238,3 +238,9 @@ def test_a_bad_start_says_why(run, arguments, words):
 def test_a_taken_port_is_refused(run, server, example_model):
     result = run("serve", "--model", example_model, "--port", server.url.rpartition(":")[2])
     assert "Give another --port" in result.stderr
+
+
+def test_a_keyphrase_model_is_refused_for_what_it_is(run, tmp_path):
+    KeyphraseExtractor.untrained().save(tmp_path / "phrases")
+    arguments = "--model", tmp_path / "phrases", "--port", 0, "--database", tmp_path / "db"
+    assert "finds free keyphrases" in run("serve", *arguments).stderr

@@ -74,3 +74,9 @@ def test_learn_survives_a_restart_and_leaves_the_model_alone(start, example_mode
     server.call("DELETE", "/review/example/documents/1")
     server.until(lambda: server.scores(ALIKE) == before)
     assert {path.name: path.read_bytes() for path in example_model.iterdir()} == stored
+
+
+def test_learn_takes_a_document_that_is_all_metadata(server, project):
+    lesson = {"text": "", "metadata": {"title": LESSON}, "subjects": [{"uri": f"{EX}oulu"}]}
+    server.call("POST", f"/v1/projects/{project}/learn", json=[lesson])
+    assert "oulu" in list(server.scores(ALIKE, project))[:3]

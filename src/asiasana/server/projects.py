@@ -10,6 +10,7 @@ from asiasana import storage
 from asiasana.corpus.subjects import SubjectMapper
 from asiasana.errors import AsiasanaError, InputError, ModelError
 from asiasana.indexer import Indexer
+from asiasana.keyphrases import KeyphraseExtractor
 from asiasana.review.collection import Collection
 from asiasana.review.database import Database
 from asiasana.review.learning import Memory, taught
@@ -75,9 +76,13 @@ class Project:
         return code
 
     def _load(self) -> None:
+        if KeyphraseExtractor.is_saved_in(self.folder):
+            raise ModelError(
+                "this model finds free keyphrases, and has no vocabulary to serve",
+                path=self.folder,
+                remedy="Serve one that was trained with --vocabulary.",
+            )
         indexer = Indexer.load(self.folder)
-        if getattr(indexer, "vocabulary", None) is None:
-            raise ModelError("this model has no vocabulary to serve", path=self.folder)
         indexer.suggest("Lämmittelyssä sanastot latautuvat.")  # the first call loads analyzers
         saved = (self.folder / storage.MANIFEST).stat().st_mtime
         self.modified = datetime.fromtimestamp(saved, UTC).replace(microsecond=0)

@@ -2,7 +2,6 @@
 
 from html import escape
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
@@ -53,10 +52,8 @@ def manifest(
     if queries is not None:
         return _reconcile(service, project, queries, language)
     base = service.settings.public_url or str(request.base_url)
-    url, language = (
-        f"{base.rstrip('/')}/reconcile/{quote(project.id)}",
-        project.label_language(language),
-    )
+    # OpenRefine escapes a preview's address whole, so an id such as "äly" must stay as it is.
+    url, language = f"{base.rstrip('/')}/reconcile/{project.id}", project.label_language(language)
     return {
         "versions": ["0.2"],
         "name": f"{project.id} ({language}), Asiasana",

@@ -129,7 +129,7 @@ async def learn(
     for each in documents:
         known = [c for subject in each.subjects for c in vocabulary.successors(subject.uri)]
         subjects = tuple(Subject(vocabulary.uris[c], vocabulary.label(c, language)) for c in known)
-        if subjects and each.text.strip():
+        if subjects and (each.text.strip() or each.metadata):
             lessons.append(replace(each.document(), subjects=subjects))
     if lessons:
         await run_in_threadpool(project.collection.teach, lessons, project.indexer)
