@@ -134,6 +134,12 @@ def test_hierarchical_measures_count_shared_ancestors_but_not_the_only_root(tmp_
     )
 
 
+def test_every_word_of_a_phrase_is_stemmed(tmp_path):
+    gold = (Subject(None, "Methods of\u00a0teaching"), Subject(None, "note book"))
+    results = [{"label": "method of teaching"}, {"label": "notebook"}]
+    assert against(tmp_path, gold, results, language="en")["recall"] == 1 / 2
+
+
 def test_phrases_match_by_stems_and_partly_by_whole_words(tmp_path):
     gold = ["Neural networks", "combat unit", "infantry fighting vehicle", "note"]
     given = ["neural network", "Neural Networks", "infantry combat units", "elite combat unit"]

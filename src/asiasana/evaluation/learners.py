@@ -43,8 +43,7 @@ class ConceptLearner:
     ) -> "ConceptLearner":
         """With what a background corpus teaches, less its copies of this corpus's texts."""
         wider = Examples.prepare(background, self.examples.observer, describe=1, jobs=jobs)
-        wider = wider.take(np.flatnonzero(~np.isin(wider.texts, self.examples.texts)))
-        return ConceptLearner(self.examples, learn_background(wider, settings))
+        return ConceptLearner(self.examples, learn_background(wider, self.examples, settings)[0])
 
     def run(self, trial: Trial) -> tuple[Cut, list[tuple[np.ndarray, np.ndarray]]]:
         """The cut that training chose, and each test document's concepts and scores."""

@@ -62,7 +62,8 @@ class Study:
             if len(gold) >= min_subjects
             and len(document.text.encode(errors="replace")) >= min_bytes
         ]
-        rules = f"{min_subjects} subjects and {min_bytes:,} bytes"
+        least = {"subjects": min_subjects if min_subjects > 1 else 0, "bytes": min_bytes}
+        rules = " and ".join(f"{count:,} {unit}" for unit, count in least.items() if count)
         if len(kept) < len(indexed):
             log.info("%d of %d documents have at least %s.", len(kept), len(indexed), rules)
         texts = np.array([text_hash(document) for document, _ in kept], np.uint64)
@@ -78,7 +79,7 @@ class Study:
             "language": ",".join(languages),
             "folds": count,
             "seed": seed,
-            "documents_have_at_least": rules if min_subjects > 1 or min_bytes else None,
+            "documents_have_at_least": rules or None,
         }
         chosen, gold = map(list, zip(*kept, strict=True))
         return cls(
