@@ -1,5 +1,6 @@
 """Opening and writing files: gzip, encodings, limits, and output that is whole or absent."""
 
+import errno
 import gzip
 import io
 import math
@@ -24,6 +25,9 @@ SUBJECT_ENDINGS = (".tsv", ".key")  # of the file beside a document; of two, the
 MAX_BYTES = 500_000_000  # of what must be held whole: a document, an archive's member
 MAX_LINE = 100_000_000
 MAX_EXPANSION = 100  # of a gzipped stream, once it has given MAX_BYTES
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+FREE_SPACE = "Free some space, or write to another disk."
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of preference
 _SAMPLE = 1 << 20
@@ -66,6 +70,13 @@ def read_bytes(path: AnyPath) -> bytes:
             if data.tell() > MAX_BYTES:
                 raise _too_large(path)
     return data.getvalue()
+
+
+def check_unpacked(path: AnyPath) -> None:
+    """Meet the limit on unpacking now, and not after parsing all that comes before it."""
+    with open_bytes(path) as file:
+        while file.read(_SAMPLE):
+            pass
 
 
 def read_text(path: AnyPath) -> str:
@@ -162,7 +173,7 @@ def replacing(path: AnyPath) -> Iterator[BinaryIO]:
     except OSError as error:
         raise unreadable(path, error) from error
     try:
-        with draft.open("wb") as file:
+        with naming(path), draft.open("wb") as file:
             if gzipped:
                 with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
                     yield cast(BinaryIO, packed)
@@ -171,6 +182,22 @@ def replacing(path: AnyPath) -> Iterator[BinaryIO]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def naming(path: AnyPath) -> Iterator[None]:
+    """Have a full disk name what was being written, which the system does not."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in DISK_FULL:
+            error.filename = os.fspath(path)
+        raise
+
+
+def printable(text: str) -> str:
+    """Users' text must not steer a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def refuse_overwrite(output: AnyPath, inputs: Iterable[Any]) -> None:

@@ -16,6 +16,7 @@ import numpy as np
 import xxhash
 
 from asiasana.errors import ModelError
+from asiasana.files import naming
 
 Arrays = dict[str, np.ndarray]
 
@@ -64,23 +65,28 @@ class Strings:
 
 
 def check_replaceable(folder: Path, kind: str) -> None:
-    """Refuse a place that holds anything but an earlier save of this kind."""
-    if not folder.exists():
-        return
-    if folder.is_dir():
-        names = (p for p in folder.iterdir() if not any(map(p.match, (_LOCK, _DATA, _DRAFT))))
-        if next(names, None) is None:
-            return
-        try:
-            _read_manifest(folder, kind)
-            return
-        except ModelError:
-            pass
-    raise ModelError(
-        f"this exists and is not an Asiasana {kind}, so it was left as it is",
-        path=folder,
-        remedy="Name a new or empty folder.",
-    )
+    """Refuse a place that cannot be written, or holds anything but an earlier save of this kind."""
+    if folder.exists() and not (folder.is_dir() and _is_ours(folder, kind)):
+        raise ModelError(
+            f"this exists and is not an Asiasana {kind}, so it was left as it is",
+            path=folder,
+            remedy="Name a new or empty folder.",
+        )
+    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise ModelError(
+            f"a {kind} cannot be saved here, because {nearest} is not a writable folder",
+            path=folder,
+            remedy="Name another place.",
+        )
+
+
+def _is_ours(folder: Path, kind: str) -> bool:
+    others = [p.name for p in folder.iterdir() if not any(map(p.match, (_LOCK, _DATA, _DRAFT)))]
+    try:
+        return not others or bool(_read_manifest(folder, kind))
+    except ModelError as error:  # a damaged manifest beside our arrays is ours too
+        return bool(error.__cause__) and others == [MANIFEST] and any(folder.glob(_DATA))
 
 
 def write_folder(
@@ -92,7 +98,7 @@ def write_folder(
     check_replaceable(folder, kind)
     folder.mkdir(parents=True, exist_ok=True)
     data_draft, manifest_draft = (folder / _DRAFT.replace("*", n) for n in ("data", "manifest"))
-    with FileLock(folder / _LOCK):
+    with naming(folder), FileLock(folder / _LOCK):
         try:
             layout = _write_arrays(data_draft, arrays)
             checksum = _checksum(data_draft, layout)
@@ -123,6 +129,8 @@ def read_folder(folder: Path, kind: str, version: int) -> tuple[dict[str, Any], 
                 remedy="Upgrade Asiasana.",
             )
         data = folder / _DATA.replace("*", manifest["checksum"])
+        if not data.exists():
+            raise ValueError(f"{data.name} is missing")
         if _checksum(data, manifest["arrays"]) != manifest["checksum"]:
             raise ValueError(f"{data.name} is not as it was saved")
         with data.open("rb") as file:

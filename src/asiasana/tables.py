@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 from asiasana import files
 from asiasana.errors import AsiasanaError, InputError, LimitError
-from asiasana.files import AnyPath
+from asiasana.files import NOT_IN_XML, AnyPath
 
 ENDINGS = (".csv", ".tsv", ".xlsx")
 HEADER_WITHIN = 50  # rows
@@ -25,7 +25,6 @@ IsHeader = Callable[[list[str]], bool]
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _GUARD = re.compile(rf"^'(?={_FORMULA.pattern})")
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class NoHeaderError(InputError):
@@ -39,14 +38,15 @@ def read_table(
     remedy: str = "Name the columns in the first row.",
     on_error: Callable[[AsiasanaError], None] | None = None,
     lines: Iterator[str] | None = None,
+    ending: str | None = None,
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row under the header: its line, and its trimmed cells by case-folded column name.
 
     `is_header` is asked about the case-folded cells of the first rows. Every row has every
     column, and the cells of columns with the same name are joined by line feeds. `lines`
-    stands in for a text file that is already open.
+    stands in for a text file that is already open, and `ending` for the path's own.
     """
-    if files.ending(path) == ".xlsx":
+    if (ending or files.ending(path)) == ".xlsx":
         rows = _xlsx_rows(path, is_header, remedy)
     else:
         rows = _csv_rows(lines or files.read_lines(path), path, is_header, remedy)
@@ -201,7 +201,7 @@ def write_xlsx(file: BinaryIO, rows: Iterable[Sequence[Any]]) -> None:
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        value = _NOT_IN_XML.sub(" ", value)
+        value = NOT_IN_XML.sub(" ", value)
         if len(value) > MAX_XLSX_CELL:
             value = value[: MAX_XLSX_CELL - 1] + "…"
         if not value.startswith(("=", "#")):

@@ -130,6 +130,7 @@ def test_a_document_that_the_indexer_refuses_spares_its_batch(
     ("arguments", "message"),
     [
         (["bad.pdf"], "nothing was written"),
+        (["empty.jsonl"], "no documents, so nothing was written"),
         (["corpus.jsonl", "typo.jsonl"], "typo.jsonl: there is no such file"),
         (["corpus.jsonl", "--label-language", "xx"], "xx"),
         (["corpus.jsonl", "./out.jsonl"], "would overwrite the input"),
@@ -141,6 +142,7 @@ def test_a_failed_run_leaves_the_earlier_output(
 ):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "bad.pdf").write_bytes(b"%PDF-")
+    (tmp_path / "empty.jsonl").touch()
     (tmp_path / "out.jsonl").write_text("earlier")
     before = sorted(tmp_path.iterdir())
     result = run("annotate", *arguments, "--model", example_model, "--output", "out.jsonl")

@@ -34,8 +34,9 @@ def test_a_failed_save_leaves_the_old_content(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(storage.os, "fsync", full)
-    with pytest.raises(OSError):
+    with pytest.raises(OSError) as caught:
         save(tmp_path, 2)
+    assert caught.value.filename == str(tmp_path)
     assert storage.read_folder(tmp_path, "model", 1)[1]["a"].max() == 1
     assert sorted(tmp_path.iterdir()) == before
 
@@ -73,6 +74,7 @@ def test_train_leaves_a_folder_that_is_no_model(run, tmp_path, name):
         ("arrays-*", lambda data: data[:-100], "damaged"),
         ("arrays-*", lambda data: data[:5000] + b"xx" + data[5002:], "damaged"),
         ("manifest.json", lambda data: data[:200], "damaged"),
+        ("manifest.json", lambda data: data.replace(b'"slope"', b'"other"'), "damaged"),
         ("manifest.json", lambda data: data.replace(b'"allowed"', b'"other"'), "damaged"),
         ("manifest.json", lambda data: data.replace(b'"<f4 ', b'"<i4 '), "damaged"),
         ("manifest.json", lambda data: data.replace(b'_version": 1', b'_version": 99'), "Upgrade"),
@@ -92,3 +94,17 @@ def test_a_model_of_each_released_format_gives_the_answers_that_it_gave(folder):
     for text, expected in json.loads((STORED / f"answers-{folder.name}.json").read_bytes()).items():
         found = {s.uri: s.score for s in indexer.suggest(text, limit=5)}
         assert found == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_place_that_cannot_be_written_is_refused_before_training(run, tmp_path):
+    (tmp_path / "file").touch()
+    model = tmp_path / "file/model"
+    result = run("train", tmp_path / "file", "--vocabulary", VOCABULARY, "--model", model)
+    assert "is not a writable folder" in result.stderr
+
+
+def test_a_model_with_a_damaged_manifest_can_be_made_again(tmp_path):
+    save(tmp_path, 1)
+    (tmp_path / "manifest.json").write_text('{"for')
+    save(tmp_path, 2)
+    assert storage.read_folder(tmp_path, "model", 1)[0]["value"] == 2

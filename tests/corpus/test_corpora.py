@@ -12,6 +12,7 @@ from asiasana.corpus import readers
 from asiasana.corpus.fields import parse_subjects
 from asiasana.corpus.folders import read_subjects
 from asiasana.errors import InputError, LimitError
+from asiasana.tables import write_table
 
 A, B = "http://x.example/a", "http://x.example/b"
 
@@ -170,3 +171,35 @@ def test_all_of_fao30(shared):
     for path in keys:
         lines = {" ".join(line.split()) for line in path.read_text("cp1252").splitlines()}
         assert {subject.label for subject in read_subjects(path)} == lines - {""}
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (f"Raportin aiheet\t\n\t\n<{A}>\tkoirat\n{B}\n", [(A, "koirat"), (B, None)]),
+        (f"Raportin aiheet\nURI\tLabel\n<{A}>\tkoirat\n", [(A, "koirat")]),
+        (f"kissat\n{A}\n", [(None, "kissat"), (A, None)]),
+        ("kissat\n\nkoirat\nURI\n", [(None, "kissat"), (None, "koirat"), (None, "URI")]),
+    ],
+)
+def test_a_title_in_a_subject_file_is_no_subject(write, content, expected):
+    assert list(read_subjects(write("a.tsv", content))) == expected
+
+
+def test_the_input_format_holds_for_a_workbook_on_standard_input(run, tmp_path):
+    write_table(tmp_path / "a.xlsx", ["text"], [["Koira"]])
+    data = (tmp_path / "a.xlsx").read_bytes()
+    result = run("convert", "-", "--input-format", "xlsx", "--output", "-", input=data)
+    assert json.loads(result.stdout)["text"] == "Koira"
+
+
+def test_rdf_on_standard_input_is_refused_and_not_read_in_part(run):
+    triples = "".join(f'<{A}{n}> <http://purl.org/dc/terms/title> "T" .\n' for n in range(5000))
+    result = run("convert", "-", "--input-format", "nt", "--output", "-", input=triples)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "from a pipe" in result.stderr
+
+
+def test_suggest_says_when_it_was_given_no_text_or_a_text_for_a_file(run, example_model):
+    assert "there is no text" in run("suggest", "--model", example_model, input="\n").stdout
+    assert "standard input" in run("suggest", "Koira haukkuu.", "--model", example_model).stderr

@@ -1,4 +1,7 @@
+import errno
 import gzip
+import io
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -83,3 +86,17 @@ def test_an_input_is_not_overwritten_under_any_name(write, tmp_path):
         with pytest.raises(InputError, match="overwrite"):
             files.refuse_overwrite(tmp_path / output, ["yso", None, given_as])
     files.refuse_overwrite(write("other.xml", "x"), [source, source.parent])
+
+
+def test_a_full_disk_names_the_output_and_leaves_the_old_one(write, run, monkeypatch):
+    class Full(io.BytesIO):
+        def write(self, data):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    source, output = write("a.txt", "Koira"), write("out.jsonl", "old")
+    opened = Path.open
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", lambda p, mode: Full() if mode == "wb" else opened(p, mode))
+        result = run("convert", source, "--output", output)
+    assert f"{output}: No space left on device. Free some space" in result.stderr
+    assert (result.exit_code, output.read_text()) == (1, "old")

@@ -183,3 +183,19 @@ def test_real_records_keep_every_field(shared, tmp_path, name, ending):
     if source.suffix == ending == ".mrc":
         enrich(source, tmp_path / "same.mrc", [])
         assert (tmp_path / "same.mrc").read_bytes() == source.read_bytes()
+
+
+def test_genres_with_a_uri_are_subjects_and_what_883_calls_a_machines_is_not(write):
+    novels = "http://urn.fi/URN:NBN:fi:au:slm:s518"
+    made = pymarc.Record(force_utf8=True)
+    made.add_field(
+        field("245", "10", "aKoirat"),
+        field("650", " 7", "81.1\\p", "akoira", f"0{DOG.uri}"),
+        field("650", " 7", "82\\p", "akissa", f"0{CAT.uri}"),
+        field("655", " 7", "aromaanit", f"0{novels}"),
+        field("655", " 7", "aoppaat"),
+        field("883", "0 ", "81\\p", "akone"),
+        field("883", "2 ", "82\\p", "aihminen"),
+    )
+    [document] = read_corpus(write("a.mrc", made.as_marc()))
+    assert document.subjects == (Subject(CAT.uri, "kissa"), Subject(novels, "romaanit"))

@@ -206,3 +206,10 @@ def test_the_command_summarises_and_reports_repairs(run, turtle):
     printed = run("vocabulary", path).stdout
     assert "1  retired concepts replaced, such as http://example.org/d" in printed
     assert "1  broader links of a concept to itself left out" in printed
+
+
+@pytest.mark.parametrize("name", ["v.ttl.gz", "v.csv.gz"])
+def test_too_much_gzip_is_refused_before_any_of_it_is_parsed(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("asiasana.files.MAX_BYTES", 3_000_000)
+    with pytest.raises(LimitError, match="unpacks"):
+        Vocabulary.load(saved(tmp_path, name, gzip.compress(b"no syntax\n" * 500_000)))

@@ -118,6 +118,7 @@ def annotate(
         with closing(pieces):
             deque(progress(write(), "Annotating", unit=" documents"), maxlen=0)
         written, failures = intake.count - intake.refused, intake.unreadable + intake.refused
-        if failures and not written:
-            raise InputError("No document could be annotated, so nothing was written.")
+        if (failures or intake.paths) and not written:
+            why = "No document could be annotated" if failures else "The input has no documents"
+            raise InputError(f"{why}, so nothing was written.")
     return Summary(written, failures, resumed)

@@ -49,8 +49,11 @@ class _Commands(click.Group):
         except AsiasanaError as error:
             raise click.ClickException(str(error)) from error
         except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(f"{place}{error.strerror or error}") from error
+            from asiasana.files import DISK_FULL, FREE_SPACE
+
+            remedy = FREE_SPACE if error.errno in DISK_FULL else None
+            told = AsiasanaError(error.strerror or str(error), path=error.filename, remedy=remedy)
+            raise click.ClickException(str(told)) from error
         except MemoryError as error:
             raise click.ClickException(
                 "out of memory. Try fewer --jobs or less input at a time."

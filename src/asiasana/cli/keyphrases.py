@@ -6,6 +6,7 @@ import click
 
 from asiasana.cli import options
 from asiasana.cli.reading import options as reading_options
+from asiasana.files import printable
 
 log = logging.getLogger(__name__)
 
@@ -79,6 +80,6 @@ def command(
         return
     for document, phrases in suggest_all(extractor, read_corpus(sources, **reading), **choices):
         if inputs:
-            click.secho("".join(filter(str.isprintable, document.id)), bold=True)
+            click.secho(printable(document.id), bold=True)
         lines = [f"{phrase.score:.2f}  {phrase.label}" for phrase in phrases]
         click.echo("\n".join(lines) or "No keyphrases.")

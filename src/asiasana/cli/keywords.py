@@ -6,6 +6,7 @@ import click
 
 from asiasana.cli import options
 from asiasana.cli.reading import options as reading_options
+from asiasana.files import printable
 
 _SHOWN = 15  # keywords of each concept
 
@@ -57,7 +58,7 @@ def command(
         click.echo(json.dumps(found.as_json(), ensure_ascii=False))
         return
     for concept in found.concepts:
-        name = "".join(filter(str.isprintable, f"{concept.label}  {concept.uri}"))
+        name = printable(f"{concept.label}  {concept.uri}")
         caption = click.style(name, bold=True) + f"\nDocuments: {concept.documents:,}"
         rows = [(*own, other) for own, other in zip(concept.keywords, concept.tfidf, strict=True)]
         header = [*(field.replace("_", " ") for field in Keyword._fields), "by TF-IDF"]

@@ -9,7 +9,9 @@ import click
 
 from asiasana.cli import options
 from asiasana.cli.reading import options as reading_options
+from asiasana.corpus.document import Document
 from asiasana.corpus.suggestion import Suggestion
+from asiasana.files import printable
 
 log = logging.getLogger(__name__)
 
@@ -62,8 +64,8 @@ def command(
                 click.echo(json.dumps(line, ensure_ascii=False))
             else:
                 if files:
-                    click.secho(_printable(document.id), bold=True)
-                click.echo(table(suggestions))
+                    click.secho(printable(document.id), bold=True)
+                click.echo(table(suggestions) if suggestions else _why_none(document))
 
 
 def table(suggestions: Sequence[Suggestion]) -> str:
@@ -72,13 +74,12 @@ def table(suggestions: Sequence[Suggestion]) -> str:
         forms = list(dict.fromkeys(" ".join(mention.text.split()) for mention in mentions))
         seen = ", ".join(forms[:3]) + (", …" if forms[3:] else "")
         name = f"{notation} {label}" if notation else label
-        rows.append((f"{score:.2f}", _printable(name), _printable(uri or ""), _printable(seen)))
-    if not suggestions:
-        return "No subjects. --limit 10 shows the likeliest, however unsure."
+        rows.append((f"{score:.2f}", printable(name), printable(uri or ""), printable(seen)))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def _printable(text: str) -> str:
-    """Users' text must not steer the terminal."""
-    return "".join(letter for letter in text if letter.isprintable())
+def _why_none(document: Document) -> str:
+    if not document.text.strip():
+        return "No subjects: there is no text."
+    return "No subjects. --limit 10 shows the likeliest, however unsure."

@@ -15,6 +15,7 @@ from asiasana.corpus.subjects import SubjectMapper
 from asiasana.errors import InputError
 from asiasana.files import AnyPath
 from asiasana.progress import progress
+from asiasana.text.language import parse_languages
 from asiasana.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def convert(
     paths = listed(inputs)
     sources = [vocabulary] if isinstance(vocabulary, Vocabulary) else listed(vocabulary or ())
     _check_outputs(output, report, [*paths, *sources, reading.get("mapping")])
-    languages = [code.strip().lower() for code in language.split(",")]
+    languages = parse_languages(language)
     write, keeps_keywords = writer_for(Path(output), base_uri=base_uri, text=text)
     read_corpus(paths, **reading)  # a mistyped path or option fails here, before any output
     mapper = SubjectMapper(Vocabulary.load(sources), languages, analyzer) if sources else None

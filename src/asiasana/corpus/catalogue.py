@@ -20,19 +20,24 @@ _MARC_FIELDS = {
     "520": ("abstract", "ab"),
     "700": ("contributor", "a"),
 }
-_MARC_SUBJECTS = ("650", "651", "653")
+_MARC_SUBJECTS = ("084", "648", "650", "651", "653", "655")
+_ONLY_WITH_URI = ("648", "655")  # a bare period or genre would be taken for a topic of that name
 _CLOSING_PUNCTUATION = re.compile(r"(?:\s[/:;=]|,|(?<=\w\w)\.)$")
 
 
 def from_marc(marc: MarcRecord, default_id: str) -> Document:
     record = Record()
     subjects: dict[str | None, Subject] = {}  # a concept stands once for each language
+    guessed = [c for tag, c in marc.fields if tag == "883" and c.startswith("0")]
+    by_machine = {link for content in guessed for link in _links(content)}
     for tag, content in marc.fields:
         if tag in _MARC_FIELDS:
             name, codes = _MARC_FIELDS[tag]
             value = unicodedata.normalize("NFC", " ".join(values(content, codes)))
             record.add(name, value if name == "abstract" else _CLOSING_PUNCTUATION.sub("", value))
-        elif (tag in _MARC_SUBJECTS or tag == "084") and BY_MACHINE not in content:
+        elif tag in _MARC_SUBJECTS:
+            if BY_MACHINE in content or (by_machine and by_machine & _links(content)):
+                continue
             for subject in _marc_subjects(tag, content):
                 subjects.setdefault(subject.uri or subject.label, subject)
         elif tag == "001":
@@ -44,6 +49,11 @@ def from_marc(marc: MarcRecord, default_id: str) -> Document:
     return record.document(default_id, marc)
 
 
+def _links(content: str) -> set[str]:
+    """The link numbers in $8, which may go on with a sequence number and a type: '3.1\\p'."""
+    return {re.split(r"[.\\]", link)[0] for link in values(content, "8")}
+
+
 def _marc_subjects(tag: str, content: str) -> list[Subject]:
     if tag == "084":
         in_ykl = f"{SUBFIELD}2ykl" in content
@@ -52,7 +62,7 @@ def _marc_subjects(tag: str, content: str) -> list[Subject]:
     links = [link.removeprefix("(uri)").strip() for link in values(content, "0")]
     if uris := [link for link in links if as_subject(link).uri]:
         return [Subject(uris[0], " -- ".join(terms) or None)]
-    return [Subject(None, term) for term in terms]
+    return [Subject(None, term) for term in terms if tag not in _ONLY_WITH_URI]
 
 
 def marc_of(element: Any) -> MarcRecord:

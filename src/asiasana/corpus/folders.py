@@ -56,11 +56,19 @@ def subjects_beside(document: Path) -> tuple[Subject, ...]:
 def read_subjects(path: files.AnyPath) -> tuple[Subject, ...]:
     """A .key or .tsv file. A line is `<uri>`, `<uri> TAB label`, a bare URI or a label."""
     subjects: list[Subject] = []
+    above_gap = 0  # how many stand above the first empty row that follows some
     for number, line in enumerate(files.read_lines(path), 1):
         cells = [
             cell for cell in (c.strip().strip('"') for c in line.split("\t")) if cell.strip(";, ")
         ]
-        if not cells or line.startswith(("# ", "```")) or cells[0].casefold() in ("uri", "label"):
+        if not cells:
+            above_gap = above_gap or len(subjects)
+            continue
+        if line.startswith(("# ", "```")):
+            continue
+        is_header = cells[0].casefold() in ("uri", "label") and "://" not in line
+        if is_header and (cells[1:] or not subjects):
+            subjects, above_gap = subjects if any(s.uri for s in subjects) else [], 0
             continue
         if "://" not in line and not re.match("<?urn:", cells[0], re.IGNORECASE):
             subjects.append(as_subject(cells[0]))
@@ -72,6 +80,9 @@ def read_subjects(path: files.AnyPath) -> tuple[Subject, ...]:
             raise InputError("this is not a subject", path=path, line=number, remedy=remedy)
         label = labels[0].strip(' ,"') if labels and len(uris) == 1 else None
         subjects += [Subject(uri, label) for uri in uris]
+    title, rest = subjects[:above_gap], subjects[above_gap:]
+    if rest and all(s.uri for s in rest) and not any(s.uri for s in title):
+        subjects = rest
     return tuple(dict.fromkeys(subjects))
 
 

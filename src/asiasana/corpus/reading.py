@@ -45,9 +45,9 @@ def read_corpus(
     given = [Path(p) for group in paths for p in listed(group)]
     for path in given:
         if str(path) != "-" and not path.exists():
-            missing = InputError(
-                "there is no such file or folder", path=path, remedy="Check the path."
-            )
+            is_text = " " in path.name and files.ending(path) not in READERS
+            remedy = "Check the path." + " A text goes in a file or on standard input." * is_text
+            missing = InputError("there is no such file or folder", path=path, remedy=remedy)
             (on_error or _raise)(missing)
     forced = f".{input_format.lower().lstrip('.')}" if input_format else None
     if forced and forced not in READERS:

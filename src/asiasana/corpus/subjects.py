@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from asiasana.corpus.document import Document, Subject
 from asiasana.corpus.fields import split_at_commas
 from asiasana.corpus.labels import LabelFinder
+from asiasana.text.language import parse_languages
 
 if TYPE_CHECKING:
     from asiasana.vocabulary import Vocabulary
@@ -38,7 +39,7 @@ class SubjectMapper:
         self, vocabulary: "Vocabulary", languages: str | Sequence[str], analyzer: str | None = None
     ) -> None:
         self.vocabulary = vocabulary
-        self.languages = tuple(languages.split(",") if isinstance(languages, str) else languages)
+        self.languages = parse_languages(languages)
         self.labels = LabelFinder(vocabulary, self.languages, analyzer)
         self.matched = 0
         self.unknown: Counter[str] = Counter()

@@ -1,6 +1,5 @@
 """The unfinished output, kept beside the real one with a note of how far it is sound."""
 
-import errno
 import json
 import logging
 import os
@@ -14,7 +13,7 @@ from typing import Any, BinaryIO
 from filelock import FileLock, Timeout
 
 from asiasana.errors import AsiasanaError, InputError
-from asiasana.files import replacing
+from asiasana.files import DISK_FULL, FREE_SPACE, replacing
 
 log = logging.getLogger(__name__)
 
@@ -130,12 +129,11 @@ class Draft(Stream):
                 "another run is writing this", path=self.name, remedy="Wait for it to end."
             ) from None
         except OSError as error:
-            full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
             raise AsiasanaError(
                 f"it could not be written ({error.strerror}); any earlier file is as it was",
                 path=self.name,
-                remedy="Free some space, or write to another disk."
-                if full
+                remedy=FREE_SPACE
+                if error.errno in DISK_FULL
                 else "Name a place that you can write to.",
             ) from error
 

@@ -13,6 +13,7 @@ from asiasana.corpus.marc import BY_MACHINE, SUBFIELD, YKL, MarcRecord, subfield
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
 from asiasana.export.format import Format, Result, Settings
+from asiasana.files import NOT_IN_XML
 
 Field = tuple[str, str]
 
@@ -28,7 +29,6 @@ _SOURCES = {
     "http://id.loc.gov/authorities/subjects/": "lcsh",
 }
 _LANGUAGES = {"fi": "fin", "sv": "swe", "en": "eng", "se": "sme", "de": "ger"}
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NEW_LEADER = "00000nam a22000003i 4500"  # a monograph, at the abbreviated level
 
 log = logging.getLogger(__name__)
@@ -138,7 +138,7 @@ def _field(tag: str, indicators: str, parts: list[Field]) -> Field:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(_CONTROLS.sub(" ", text).split())
+    return " ".join(NOT_IN_XML.sub(" ", text).split())
 
 
 def _new_record(document: Document) -> MarcRecord:
@@ -167,7 +167,7 @@ def _as_xml(record: MarcRecord, record_id: str) -> str:
         for code, value in subfields(content):
             lines.append(f'    <subfield code="{escape(code)}">{escape(value, False)}</subfield>')
         lines.append("  </datafield>")
-    text, count = _CONTROLS.subn(" ", "\n".join([*lines, "</record>\n"]))
+    text, count = NOT_IN_XML.subn(" ", "\n".join([*lines, "</record>\n"]))
     if count:
         log.warning("%s: control characters, which XML cannot hold, became spaces.", record_id)
     return text.replace("\r", "&#13;")

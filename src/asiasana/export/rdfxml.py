@@ -1,12 +1,10 @@
 """RDF/XML."""
 
-import re
 from html import escape
 
 from asiasana.export.statements import Name, RdfFormat, Typed, Value
 from asiasana.export.uris import Link
-
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+from asiasana.files import NOT_IN_XML
 
 
 class RdfXml(RdfFormat):
@@ -31,5 +29,5 @@ class RdfXml(RdfFormat):
             datatype = self.statements.expand(value.datatype)
             return f'<{key} rdf:datatype="{datatype}">{value.text}</{key}>'
         # A parser would read a bare carriage return as a line feed.
-        text = _NOT_IN_XML.sub(" ", escape(value, quote=False)).replace("\r", "&#13;")
+        text = NOT_IN_XML.sub(" ", escape(value, quote=False)).replace("\r", "&#13;")
         return f"<{key}>{text}</{key}>"

@@ -81,6 +81,7 @@ def _read(parts: Sequence[Path | Vocabulary]) -> Statements:
         elif _is_table(part):
             from asiasana.vocabulary.table import read_concept_table
 
+            files.check_unpacked(part)
             read_concept_table(part, statements)
         else:
             from asiasana.vocabulary.rdf import read_rdf

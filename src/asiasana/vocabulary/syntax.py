@@ -31,6 +31,9 @@ _PAGE = re.compile(rb"(<\?xml[^>]*>\s*)?<(!doctype\s+)?html", re.IGNORECASE)
 
 def read_quads(path: Path) -> Iterator[Quad]:
     """The syntax is told from the content, for a name such as .owl may hold any."""
+    if str(path) == "-" or path.is_fifo():  # it is read more than once
+        raise InputError("RDF cannot be read from a pipe", path=path, remedy="Save it in a file.")
+    files.check_unpacked(path)
     with files.open_bytes(path) as file:
         head = file.read(4096).replace(b"\0", b"").lstrip(BOM_UTF8 + b"\xff\xfe \t\r\n")
     if _PAGE.match(head):

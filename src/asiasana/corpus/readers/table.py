@@ -28,7 +28,12 @@ def read(source: Source, lines: Iterator[str] | None = None) -> Iterator[Documen
     textless: list[int] = []
     roles: dict[str, str | None] = {}
     rows = tables.read_table(
-        source.path, is_header, remedy=remedy, on_error=source.on_error, lines=lines
+        source.path,
+        is_header,
+        remedy=remedy,
+        on_error=source.on_error,
+        lines=lines,
+        ending=source.ending,
     )
     for number, (line, row) in enumerate(rows, 1):
         roles = roles or {name: chosen.get(name) or _usual_role(name, source) for name in row}
