@@ -17,6 +17,7 @@ from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError, LimitError, ModelError
 from asiasana.model import Model, Ranking
 from asiasana.signals.observing import Observer, Reading
+from asiasana.text.analysis import not_finnish
 from asiasana.text.language import parse_languages
 from asiasana.vocabulary import Vocabulary
 from asiasana.vocabulary.vocabulary import Source
@@ -38,6 +39,7 @@ class Indexer:
         self.vocabulary = model.observer.vocabulary
         self.languages: tuple[str, ...] = tuple(self.info["languages"])
         self.cut: tuple[int, float] = self.info["cut"]["limit"], self.info["cut"]["threshold"]
+        self._doubts_language = self.info["analyzers"] == ["voikko"]
         self.language: str | None = None  # of all texts, if it is not to be detected
         if language is not None:
             wanted = parse_languages(language)
@@ -70,8 +72,8 @@ class Indexer:
         """Learn from documents that have subjects. The same input and seed give the same model."""
         from asiasana.training import Settings, train
 
-        lists = map(_as_tuple, (without, include, exclude))
-        settings = Settings(method, pruning, hierarchy, *lists, seed=seed)
+        without, include, exclude = map(_as_tuple, (without, include, exclude))
+        settings = Settings(method, pruning, hierarchy, without, include, exclude, seed)
         observer = Observer.of(Vocabulary.load(vocabulary), language, analyzer)
         return cls(train(documents, observer, settings, background or None, jobs))
 
@@ -106,7 +108,9 @@ class Indexer:
         folder = Path(folder)
         info, arrays = storage.read_folder(folder, KIND, FORMAT_VERSION)
         try:
-            return cls(Model.stored(info, arrays), folder, language)
+            model = Model.stored(info, arrays)
+            model.calibration(np.zeros(1))  # the manifest's own fields have no checksum
+            return cls(model, folder, language)
         except (KeyError, TypeError, ValueError) as error:
             raise storage.damaged(folder, KIND, error) from error
 
@@ -155,7 +159,7 @@ class Indexer:
     ) -> list[list[Suggestion]]:
         """As `suggest` for each text, several times faster."""
         limit, threshold = checked_cut(limit, threshold, self.cut)
-        shown = self._label_language(label_language)
+        shown = self.label_language_code(label_language)
         rules = _as_tuple(include), _as_tuple(exclude)
         chosen = _selection(self.vocabulary, *rules) if any(rules) else None
         results: list[list[Suggestion]] = []
@@ -170,7 +174,15 @@ class Indexer:
     def read(self, documents: Sequence[Document]) -> Reading:
         """The documents analysed, with their mentions of concepts."""
         language = self.languages.index(self.language) if self.language else None
-        return self.model.observer.read(documents, language)
+        reading = self.model.observer.read(documents, language)
+        if self._doubts_language and (foreign := not_finnish(reading.text)).any():
+            self._doubts_language = False
+            name = documents[int(foreign.argmax())].id
+            log.warning(
+                f"{'The text' if name in ('', '-') else repr(name)} does not look Finnish, so its "
+                "subjects may be poor. Give the texts' languages with --language. (Said once.)"
+            )
+        return reading
 
     def _suggestions(
         self, reading: Reading, ranking: Ranking, language: str | None, mentions: bool
@@ -190,7 +202,7 @@ class Indexer:
             )
         return results
 
-    def _label_language(self, language: str | None) -> str | None:
+    def label_language_code(self, language: str | None) -> str | None:
         if language is None:
             return None
         code, known = parse_languages(language)[0], self.vocabulary.languages
@@ -211,7 +223,6 @@ class Indexer:
         folder = cache_folder() / "models" / name
         with suppress(ModelError):
             return cls(cls.load(folder).model)
-        log.info("Preparing the vocabulary; this is done once.")
         made = make()
         with suppress(OSError, ModelError):  # without a cache it is only slower
             made.save(folder)
@@ -230,6 +241,8 @@ def checked_cut(
 
 def batched(texts: Iterable[str | Document]) -> Iterator[list[Document]]:
     """Documents in batches whose arrays fit the processor's cache."""
+    if isinstance(texts, str | Document):
+        raise InputError("this takes a list of texts", remedy="For one text, call suggest.")
     batch: list[Document] = []
     size = 0
     for text in texts:

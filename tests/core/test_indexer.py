@@ -209,3 +209,22 @@ def test_commands_train_tell_and_suggest(run, tmp_path):
 def test_suggest_alone_uses_the_example_and_says_so(run):
     result = run("suggest", input=TEXT)
     assert "koirat" in result.stdout and "--vocabulary yso" in result.stderr
+
+
+def test_a_text_in_another_language_is_warned_of_once(example_model, caplog):
+    indexer = Indexer.load(example_model)
+    indexer.suggest(TEXT * 5)
+    assert not caplog.records
+    for _ in range(2):
+        indexer.suggest("The quick brown fox jumps over the lazy dog again. " * 3)
+    assert caplog.text.count("does not look Finnish") == 1
+
+
+def test_one_text_is_not_taken_for_a_batch_of_letters(example_indexer):
+    with pytest.raises(AsiasanaError, match="call suggest"):
+        example_indexer.suggest_batch(TEXT)
+
+
+def test_a_background_that_adds_nothing_is_named(documents):
+    with pytest.raises(AsiasanaError, match="0 of the 71 background documents"):
+        Indexer.train(documents, VOCABULARY, background=documents)

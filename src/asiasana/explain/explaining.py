@@ -54,7 +54,7 @@ def explain(
             remedy="Name the concept to explain.",
         )
     number = int(inspection.ranking.concepts[0]) if concept is None else find(indexer, concept)
-    shown = indexer._label_language(label_language)
+    shown = indexer.label_language_code(label_language)
     shown = shown or indexer.languages[inspection.reading.text.languages[0]]
     words = Wording(wording or (shown if shown in LANGUAGES else "en"))
     explanation = explain_at_once(inspection, number, cut, words, shown)

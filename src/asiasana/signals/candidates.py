@@ -80,7 +80,9 @@ class Signals(NamedTuple):
         documents = documents_of(keys)
         rank, best = ranks(documents, promise)
         named = mentions.row("match") >= len(Match) - Match.REGROUPED
-        degree, support = sum(ontology.support(keys, np.array([named, promise]), self.vocabulary))
+        degree, support = np.sum(
+            ontology.support(keys, np.array([named, promise]), self.vocabulary), axis=0
+        )
         rows = {
             "words": lengths[documents],
             "tfidf": mentions.row("tf") * usage.row("idf"),

@@ -1,7 +1,7 @@
 """Find the labels' patterns in analysed text."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -51,7 +51,7 @@ class Matches(NamedTuple):
     firsts: np.ndarray  # words of the batch
     lasts: np.ndarray
     how: np.ndarray
-    patterns: Pattern  # of columns
+    patterns: Any  # a Pattern of columns
     uses: np.ndarray  # how many patterns use the label's rarest term
     qualified: np.ndarray  # 1 if the label's qualifier is in the text, -1 if not, 0 if it has none
 
@@ -61,7 +61,7 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
     hits, numbers = _anchored(text.words.sentences[words], terms, index)
     firsts, lasts, loosest, found = _complete(text, index, (terms, words, kinds), hits, numbers)
     hits, numbers = hits[found], numbers[found]
-    pattern = Pattern(*index["patterns"][numbers].T)
+    pattern = _columns(index, numbers)
     size = index["other_bounds"][1:][numbers] - index["other_bounds"][numbers] + 1
 
     how = _BY_KIND[loosest]
@@ -93,12 +93,16 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
     keys, kept = keys[order], kept[order]
     single = opens_run(keys) | opens_run(firsts[kept])
     keys, kept = keys[single], kept[single]
-    pattern = Pattern(*index["patterns"][numbers[kept]].T)
+    pattern = _columns(index, numbers[kept])
     qualified = np.where(pattern.qualifier < 0, 0, -1)
     present = keys_of(terms, text.texts[words])
     qualified[find(present, keys_of(pattern.qualifier, documents[kept]))[0]] = 1
     uses = index["uses"][terms[hits[kept]]]
     return Matches(keys, firsts[kept], lasts[kept], how[kept], pattern, uses, qualified)
+
+
+def _columns(index: Arrays, numbers: np.ndarray) -> Any:
+    return Pattern(*index["patterns"].take(numbers, axis=0).T)
 
 
 def _label_terms(text: Analysed, known: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

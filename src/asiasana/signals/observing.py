@@ -1,5 +1,6 @@
 """All that can be seen in documents without having learned from anyone's subjects."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -28,6 +29,9 @@ _TITLE_FIELDS = ("title", "subtitle")
 _BODY_FIELDS = ("abstract", "description", "summary")
 _LONGEST_VALUE = 100  # characters of a field that is taken as a category
 _LABELS_AT_ONCE = 20_000
+_SLOW = 5000  # concepts take a second
+
+log = logging.getLogger(__name__)
 
 
 class Reading(NamedTuple):
@@ -101,6 +105,8 @@ class Observer:
                 f"the vocabulary has no labels in {','.join(codes)}",
                 remedy=f"Give the texts' --language. It has {', '.join(vocabulary.languages)}.",
             )
+        if len(vocabulary) > _SLOW:
+            log.info(f"Reading the labels of {len(vocabulary):,} concepts.")
         return cls.compile(vocabulary, lexicons)
 
     @classmethod

@@ -10,7 +10,7 @@ from asiasana.storage import Arrays
 
 _TERMS = 160, 400  # kept of a short and of a long text: the rest cost time and add little
 _TITLE_SHARE = 0.22  # of the squared weights of the words, at least
-_BLOCK = 20_000  # documents
+_BLOCK = 1_000_000  # counts
 
 
 class Weighting:
@@ -37,11 +37,15 @@ class Weighting:
         idf[terms.searchsorted(self.terms)] = self.idf
         return Weighting(self.arrays | {"terms": terms, "idf": idf})
 
-    def vectors(self, counts: csr_matrix) -> csr_matrix:
-        """Rows of unit length at most: unknown terms take their share of it."""
-        if counts.shape[0] > _BLOCK:
-            starts = range(0, counts.shape[0], _BLOCK)
-            return vstack([self.vectors(counts[at : at + _BLOCK]) for at in starts], "csr")
+    def vectors(self, counts: csr_matrix, chosen: np.ndarray | None = None) -> csr_matrix:
+        """All or the chosen rows, of unit length at most: unknown terms take their share of it."""
+        if chosen is not None or counts.nnz > _BLOCK:
+            chosen = np.arange(counts.shape[0]) if chosen is None else chosen
+            blocks = np.array_split(chosen, counts.nnz // _BLOCK + 1)
+            return vstack([self._vectors(counts[block]) for block in blocks], "csr")
+        return self._vectors(counts)
+
+    def _vectors(self, counts: csr_matrix) -> csr_matrix:
         rows = rows_of(counts)
         known, columns = find(self.terms, counts.indices)
         idf = np.full(len(rows), self.unseen)

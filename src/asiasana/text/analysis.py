@@ -7,7 +7,16 @@ from itertools import pairwise
 import numpy as np
 
 from asiasana.text.language import detect
-from asiasana.text.lexicon import KIND_MASK, STOP_WORD, TERM_SHIFT, Kind, Lexicon
+from asiasana.text.lexicon import (
+    CLASS_MASK,
+    CLASS_SHIFT,
+    KIND_MASK,
+    STOP_WORD,
+    TERM_SHIFT,
+    Kind,
+    Lexicon,
+)
+from asiasana.text.reading import WordClass
 from asiasana.text.words import LINE, SPACE, Words, split
 
 _BETWEEN = "\n\n"
@@ -77,3 +86,9 @@ def analyse(
         kinds,
         opens_word.cumsum() - 1,
     )
+
+
+def not_finnish(text: Analysed) -> np.ndarray:
+    """Which texts have enough words to judge by, most of them unknown to Voikko."""
+    unknown = (text.flags >> CLASS_SHIFT & CLASS_MASK) == WordClass.UNKNOWN.value
+    return np.bincount(text.texts, unknown, len(text)) > np.maximum(0.6 * text.lengths, 15)

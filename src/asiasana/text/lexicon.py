@@ -60,7 +60,7 @@ class Lexicon(dict[str, bytes]):
 
     def __init__(self, language: str, analyzer: str, stored: Arrays | None = None) -> None:
         self.language, self.analyzer, self.stored = language, analyzer, stored
-        self.guesses_parts = language in COMPOUNDING and analyzer != "none"
+        self.guesses_parts = language in COMPOUNDING and analyzer == "snowball"
 
     def __missing__(self, form: str) -> bytes:
         if len(self) >= _MEMORY:

@@ -14,6 +14,8 @@ from asiasana.text.words import spelling
 
 ANALYZERS = ("voikko", "spacy", "snowball", "none")
 
+_SHORTEST_STEM = 5
+
 # Takes a lower-case word and whether it was capitalised.
 Analyse = Callable[[str, bool], list[Reading]]
 
@@ -109,7 +111,9 @@ def _voikko(language: str) -> Analyse:
         if word.endswith("-"):
             return analyse(word[:-1], capitalised)
         # A word that the dictionary lacks may be in its base form, or inflected.
-        return list(dict.fromkeys([Reading(word), *stem(word, capitalised)]))
+        # A short stem would match labels by accident.
+        stems = [guess for guess in stem(word, capitalised) if len(guess.lemma) >= _SHORTEST_STEM]
+        return list(dict.fromkeys([Reading(word), *stems]))
 
     return analyse
 

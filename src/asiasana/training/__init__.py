@@ -1,9 +1,8 @@
 """Making models. Opening and using one needs nothing from here."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
-
-import numpy as np
 
 from asiasana.corpus.document import Document
 from asiasana.errors import InputError
@@ -14,6 +13,8 @@ from asiasana.training.folds import RANKED
 from asiasana.training.settings import Settings
 
 _STORED_FORMS = 120_000
+
+log = logging.getLogger(__name__)
 
 
 def train(
@@ -32,13 +33,13 @@ def train(
     examples = usable(examples, allowed)  # here, so that only one copy stays in memory
     forms, knowledge, size = examples.forms, None, 0
     if background is not None:
-        wider = Examples.prepare(background, observer, describe=1, jobs=jobs)
+        wider = Examples.prepare(
+            background, observer, describe=1, jobs=jobs, what="background documents"
+        )
         forms = [own + more for own, more in zip(forms, wider.forms, strict=True)]
-        # A document in both would show the ranker its own subjects.
-        wider = wider.take(np.flatnonzero(~np.isin(wider.texts, examples.texts)))
-        wider = usable(wider, allowed)
-        knowledge, size = learn_background(wider, settings), len(wider)
+        knowledge, size = learn_background(wider, examples, settings)
         del wider
+    log.info(f"Training on {len(examples):,} documents.")
     model = fit(examples, settings, knowledge, jobs=jobs)
     model.info["training"]["background_documents"] = size
     lexicons = [

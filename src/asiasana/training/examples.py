@@ -46,6 +46,7 @@ class Examples:
         *,
         describe: int | None = None,
         jobs: int | None = None,
+        what: str = "documents",
     ) -> "Examples":
         """One row for each document, in order. About `describe` of them are described, or all."""
         lexicons = observer.lexicons
@@ -84,7 +85,7 @@ class Examples:
                     parts[at] = _thinned(earlier, hashes[starts[at] : starts[at + 1]], ceiling)
         mapper.log()
         if not parts:
-            raise InputError("there are no documents to train on", remedy="Check the corpus.")
+            raise InputError(f"there are no {what} to train on", remedy="Check the corpus.")
         concepts = np.fromiter(chain.from_iterable(gold), np.int32)
         starts = np.cumsum([0, *map(len, gold)])
         ones = np.ones(len(concepts), np.float32)

@@ -110,20 +110,31 @@ def fit(
     return Model(observer, final, ranker, info)
 
 
-def learn_background(examples: Examples, settings: Settings) -> Knowledge:
+def learn_background(
+    wider: Examples, examples: Examples, settings: Settings
+) -> tuple[Knowledge, int]:
+    """What a background corpus teaches, and from how many documents."""
     allowed = examples.observer.vocabulary.select(settings.include, settings.exclude)
-    return learner(usable(examples, allowed), settings, background=True)(slice(None))
+    # A document in both would show the ranker its own subjects.
+    apart = ~np.isin(wider.texts, examples.texts)
+    wider = usable(wider, allowed, apart, "background documents")
+    return learner(wider, settings, background=True)(slice(None)), len(wider)
 
 
-def usable(examples: Examples, allowed: np.ndarray) -> Examples:
+def usable(
+    examples: Examples,
+    allowed: np.ndarray,
+    among: np.ndarray | bool = True,
+    what: str = "documents",
+) -> Examples:
     """Without excluded subjects, and without documents that have no subject or no words."""
     subjects = examples.subjects.copy()
     subjects.data *= allowed[subjects.indices]
     subjects.eliminate_zeros()
-    rows = ((subjects.getnnz(axis=1) > 0) & (examples.observed.lengths > 0)).nonzero()[0]
+    rows = ((subjects.getnnz(axis=1) > 0) & (examples.observed.lengths > 0) & among).nonzero()[0]
     if len(np.unique(examples.texts[rows])) < FEWEST_DOCUMENTS:
         raise InputError(
-            f"only {len(rows)} of the {len(examples)} documents have both text and subjects "
+            f"only {len(rows)} of the {len(examples)} {what} have their own text and subjects "
             f"of this vocabulary, and training needs {FEWEST_DOCUMENTS} different ones",
             remedy="Check that the corpus was indexed with this vocabulary.",
         )

@@ -37,11 +37,11 @@ def learner(examples: Examples, settings: Settings, background: bool = False) ->
     if kinds := [kind for kind in kinds if kind.in_background or not background]:
         label_counts, label_concepts = observer.label_examples()
         weighting = Weighting.learn(observed.terms, label_counts)
-        vectors, labels = weighting.vectors(observed.terms), weighting.vectors(label_counts)
+        labels = weighting.vectors(label_counts)
         links = link_matrix(observer.vocabulary.broader) + link_matrix(observer.vocabulary.related)
 
         def associate(rows: np.ndarray | slice) -> Associations:
-            own = vectors if isinstance(rows, slice) else vectors[rows]
+            own = weighting.vectors(observed.terms, np.arange(len(examples))[rows])
             lesson = Lesson(own, subjects[rows], labels, label_concepts, links, settings.seed)
             return Associations.learn(weighting, lesson, kinds)
 

@@ -90,7 +90,9 @@ class Embedding(Signal):
             cells.append(found + offset)
             values.append(scores.ravel()[found] / np.float32(_SCALE**2))
         rows, columns = np.divmod(np.concatenate(cells), len(concepts))
-        kept = points.any(axis=1)[rows]  # a text with no known term is near nothing
+        kept = (
+            np.count_nonzero(points, axis=1)[rows] > 0
+        )  # a text with no known term is near nothing
         bounds = rows[kept].searchsorted(np.arange(len(points) + 1))
         width = int(self.arrays["width"][0])
         return matrix(np.concatenate(values)[kept], concepts[columns[kept]], bounds, width)
