@@ -4,6 +4,7 @@ from click import style
 
 from asiasana.explain.explanation import Explanation
 from asiasana.explain.wording import Wording
+from asiasana.files import printable
 
 # Of the 256 colours, from faint to strong: oranges for the concept and blues against it.
 _FOR, _AGAINST = (230, 222, 214), (195, 153, 117)
@@ -18,9 +19,11 @@ _PASSAGES = 30
 def as_text(explanation: Explanation) -> str:
     e, wording = explanation, Wording(explanation.language)
     name = " ".join(filter(None, (e.notation, e.label)))
-    blocks = [[f"{style(_safe(name), bold=True)}  {_safe(e.uri)}", *map(_safe, e.summary)]]
+    blocks = [
+        [f"{style(printable(name), bold=True)}  {printable(e.uri)}", *map(printable, e.summary)]
+    ]
     for heading, lines in e.lists():
-        blocks.append([style(heading, bold=True), *(f"  {_safe(line)}" for line in lines)])
+        blocks.append([style(heading, bold=True), *(f"  {printable(line)}" for line in lines)])
     if e.baseline is not None and e.raw is not None:
         shown = [factor for factor in e.factors if round(factor.contribution, 2)]
         widest = max((abs(factor.contribution) for factor in e.factors), default=0) or 1
@@ -40,7 +43,9 @@ def as_text(explanation: Explanation) -> str:
         )
     if e.heat:
         words = sorted(e.words, key=lambda word: -abs(word.weight))[:_WORDS]
-        listed = [f"  {wording.number(w.weight, '+z6.2f')}  {_safe(w.text[:200])}" for w in words]
+        listed = [
+            f"  {wording.number(w.weight, '+z6.2f')}  {printable(w.text[:200])}" for w in words
+        ]
         blocks.append([style(wording.say(e.method), bold=True), *listed, "", _heat_map(e)])
     return "\n\n".join("\n".join(block) for block in blocks)
 
@@ -58,11 +63,7 @@ def _heat_map(explanation: Explanation) -> str:
         if long and len(plain) > 3 * _AROUND:
             plain = f"{plain[:_AROUND]} … {plain[-_AROUND:]}"
         shade = (_FOR if heat > 0 else _AGAINST)[(abs(heat) > 0.2) + (abs(heat) > 0.5)]
-        shown += [_safe(plain, "\n"), style(_safe(text), fg=16, bg=shade) if text else ""]
+        shown.append("\n".join(map(printable, plain.split("\n"))))
+        shown.append(style(printable(text), fg=16, bg=shade) if text else "")
         plain = ""
     return "".join(shown).strip()
-
-
-def _safe(text: str, kept: str = "") -> str:
-    """Users' text must not steer the terminal."""
-    return "".join(letter if letter.isprintable() or letter in kept else " " for letter in text)

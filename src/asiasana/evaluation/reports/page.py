@@ -8,7 +8,7 @@ from typing import Any
 
 from asiasana import __version__
 from asiasana.evaluation.reports.plots import Axes, to_svg
-from asiasana.files import refuse_overwrite, replacing
+from asiasana.files import printable, refuse_overwrite, replacing
 from asiasana.tables import write_table
 
 
@@ -172,5 +172,4 @@ def _shown(cell: Any, digits: int) -> str:
             return f"[{_shown(cell[0], digits)}, {_shown(cell[1], digits)}]"
         case list():
             return ", ".join(map(str, cell))
-    # A label from a stranger's file must not steer the terminal.
-    return "".join(letter if letter.isprintable() else " " for letter in str(cell))
+    return printable(str(cell))

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from asiasana.files import printable
+
 Axes = Any
 Rows = Sequence[Mapping[str, Any]]
 
@@ -175,7 +177,7 @@ def _columns(rows: Rows, *keys: str) -> list[list[Any]]:
 
 def _label(text: str) -> str:
     # XML cannot hold control characters, and matplotlib hides a label that starts with "_".
-    text = "".join(letter if letter.isprintable() else " " for letter in text).lstrip("_")
+    text = printable(text).lstrip("_")
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
 
 

@@ -9,6 +9,7 @@ from fastapi.security import HTTPBearer
 from pydantic import AfterValidator, Field
 
 from asiasana.errors import AsiasanaError, InputError
+from asiasana.files import printable
 from asiasana.review import concepts
 from asiasana.review.collection import Stage
 from asiasana.review.decisions import Decision, Review, Verdict
@@ -30,7 +31,7 @@ router = APIRouter(prefix="/review", tags=["Review"], dependencies=[TOKEN])
 
 
 def _words(text: str) -> str:
-    if not (words := tidy("".join(c if c.isprintable() else " " for c in text))):
+    if not (words := tidy(printable(text))):
         raise ValueError("this is empty")
     return words
 
