@@ -8,6 +8,7 @@ import json
 import mmap
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -114,7 +115,8 @@ def write_folder(
             data_draft.unlink(missing_ok=True)
             manifest_draft.unlink(missing_ok=True)
         for stale in set(folder.glob(_DATA)) - {data}:
-            stale.unlink()
+            with suppress(OSError):  # Windows keeps a file that a server has mapped
+                stale.unlink()
 
 
 def read_folder(folder: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:

@@ -114,6 +114,15 @@ def test_markdown(write):
     assert text_of(write("a.md", text)) == "Susi\n\nUlvonta\n\nSudet ulvovat."
 
 
+def test_a_deep_markdown_outline_is_read_whole_or_refused(write):
+    def outline(depth):
+        return write("a.md", "".join(f"{'  ' * n}- taso{n}\n" for n in range(depth)) + "\nloppu")
+
+    assert text_of(outline(49)).split() == [*(f"taso{n}" for n in range(49)), "loppu"]
+    with pytest.raises(LimitError, match="over 49 deep"):
+        text_of(outline(50))
+
+
 def test_real_documents(shared):
     texts = {d.id: d.text for d in read_corpus(shared / "formats" / "documents")}
     assert texts["loppuraportti.docx"].startswith("Asiakkaan haluamat nettisivun muutokset\n\n")

@@ -30,7 +30,6 @@ def load(sources: Sequence[Source], refresh: bool = False) -> Vocabulary:
     except (ModelError, OSError):
         arrays = _compile(parts)
     try:
-        (folder / storage.MANIFEST).unlink(missing_ok=True)  # a damaged one would stop the save
         storage.write_folder(folder, _KIND, _VERSION, {}, arrays)
     except (ModelError, OSError) as error:
         log.warning("The vocabulary was not cached (%s). ASIASANA_CACHE sets the folder.", error)

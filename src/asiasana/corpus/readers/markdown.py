@@ -9,6 +9,9 @@ from asiasana import files
 from asiasana.corpus.document import MAX_CHARACTERS, Document
 from asiasana.corpus.markup import html_text
 from asiasana.corpus.readers import Source, html
+from asiasana.errors import LimitError
+
+MAX_NESTING = 100  # a level of a list takes two
 
 _FRONT_MATTER = re.compile(r"\s*---\n(\w+:.*?)\n(?:---|\.\.\.)\n", re.DOTALL)
 
@@ -20,5 +23,11 @@ def read(source: Source) -> Iterator[Document]:
     if front := _FRONT_MATTER.match(text):  # its tags would give the subjects away
         title = re.search(r"^title:(.*)", front[1], re.MULTILINE)
         text = (title[1].strip(" \"'") if title else "") + "\n\n" + text[front.end() :]
-    root = html.parse(MarkdownIt().enable(["table", "strikethrough"]).render(text), source)
+    parser = MarkdownIt(options_update={"maxNesting": MAX_NESTING})
+    tokens = parser.enable(["table", "strikethrough"]).parse(text)
+    # The parser drops what is deeper, and all that follows it, without a word.
+    if any(token.level + token.nesting >= MAX_NESTING for token in tokens):
+        problem = f"lists and quotations are nested over {MAX_NESTING // 2 - 1} deep"
+        raise LimitError(problem, path=source.path, remedy="Save it as text.")
+    root = html.parse(parser.renderer.render(tokens, parser.options, {}), source)
     yield Document(html_text(root, lambda _, name: name in ("script", "style")), source.name)
