@@ -1,4 +1,4 @@
-"""Measure the first and the later loads of vocabularies, real or generated.
+"""Measure the first and the later loads of vocabularies, and their use with no training.
 
 python scripts/vocabulary_scale.py 100000 1000000 ../shared/data/vocabularies/yso.ttl.gz
 
@@ -15,6 +15,13 @@ from pathlib import Path
 
 SYLLABLES = [consonant + vowel for consonant in "hjklmnprstv" for vowel in "aeiouyäö"]
 LOAD = "import sys, asiasana; print(len(asiasana.Vocabulary.load(sys.argv[1])))"
+SUGGEST = """
+import sys, asiasana
+indexer = asiasana.Indexer.untrained(sys.argv[1])
+label = indexer.vocabulary.label(7, "fi")
+assert label in [found.label for found in indexer.suggest(label, limit=10)]
+print(len(indexer.vocabulary))
+"""
 
 
 def generate(path: Path, size: int) -> None:
@@ -40,11 +47,11 @@ def generate(path: Path, size: int) -> None:
                 file.write(f":collection skos:member :c{concept} .\n")
 
 
-def measure(path: Path, cache: Path) -> str:
-    """Load in a new process, start-up included."""
+def measure(program: str, path: Path, cache: Path) -> str:
+    """Run in a new process, start-up included."""
     start = time.perf_counter()
     environment = os.environ | {"ASIASANA_CACHE": str(cache), "OPENBLAS_NUM_THREADS": "1"}
-    command = [sys.executable, "-c", LOAD, str(path)]
+    command = [sys.executable, "-c", program, str(path)]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
         _, status, used = os.wait4(process.pid, 0)
         if status or not process.stdout:
@@ -60,8 +67,10 @@ def main() -> None:
             path = Path(argument)
             if argument.isdigit():
                 generate(path := Path(scratch, "generated.ttl"), int(argument))
-            for load in ("first", "later"):
-                print(f"{path.name}, {load} load: {measure(path, Path(scratch))}", flush=True)
+            for work, program in ("load", LOAD), ("suggest", SUGGEST):
+                for turn in "first", "later":
+                    cost = measure(program, path, Path(scratch))
+                    print(f"{path.name}, {turn} {work}: {cost}", flush=True)
 
 
 if __name__ == "__main__":

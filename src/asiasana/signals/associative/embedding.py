@@ -90,9 +90,8 @@ class Embedding(Signal):
             cells.append(found + offset)
             values.append(scores.ravel()[found] / np.float32(_SCALE**2))
         rows, columns = np.divmod(np.concatenate(cells), len(concepts))
-        kept = (
-            np.count_nonzero(points, axis=1)[rows] > 0
-        )  # a text with no known term is near nothing
+        # A text with no known term is near nothing.
+        kept = np.count_nonzero(points, axis=1)[rows] > 0
         bounds = rows[kept].searchsorted(np.arange(len(points) + 1))
         width = int(self.arrays["width"][0])
         return matrix(np.concatenate(values)[kept], concepts[columns[kept]], bounds, width)
