@@ -72,7 +72,9 @@ def test_pruning_removes_the_split_that_unseen_rows_contradict():
         right=np.array([2, 0, 4, 0, 0]),
         value=np.array([0.4, 0.0, 0.8, 0.6, 1.0]),
     )
-    pruned = prune(tree, np.array([1, 1, 3, 3, 4, 4]), np.array([0, 0, 1, 1, 1, 0], bool))
+    pruned = prune(
+        tree, np.array([1, 1, 3, 3, 4, 4]), np.array([0, 0, 1, 1, 1, 0], bool), np.ones(6)
+    )
     assert pruned.feature.tolist() == [0, LEAF, LEAF]
     assert pruned.value.tolist() == [0.4, 0.0, 0.8]
 

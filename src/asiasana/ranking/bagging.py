@@ -54,20 +54,21 @@ def bag_trees(
                 tree.value[child] = own * chance[child] + (1 - own) * tree.value[node]
         if pruning:
             unseen = np.delete(np.arange(len(table)), bag)
-            tree = prune(tree, grown.apply(table[unseen]), right[unseen])
+            # A row that is likely to be drawn is seldom left over, and stands for many.
+            tree = prune(tree, grown.apply(table[unseen]), right[unseen], np.exp(odds[unseen]))
         return tree._replace(value=tree.value / _TREES)
 
     return Forest.of(names, [grow(number) for number in range(_TREES)], 0, logistic=False)
 
 
-def prune(tree: Tree, leaves: np.ndarray, right: np.ndarray) -> Tree:
+def prune(tree: Tree, leaves: np.ndarray, right: np.ndarray, weights: np.ndarray) -> Tree:
     """Make a leaf of each node whose subtree does no better on rows that the tree never saw.
 
     The error is the squared one. Nearly every leaf says "no", so a count of wrong answers would
     prune away the differences that ranking lives on.
     """
-    size = np.bincount(leaves, minlength=len(tree.value)).astype(float)
-    hits = np.bincount(leaves, right, minlength=len(tree.value))
+    size = np.bincount(leaves, weights, len(tree.value))
+    hits = np.bincount(leaves, right * weights, len(tree.value))
     inner = (tree.feature != LEAF).nonzero()[0]
     for node in inner[::-1]:
         size[node] = size[tree.left[node]] + size[tree.right[node]]
