@@ -84,6 +84,12 @@ ROWS = {
     "latency": Row(
         "one `kysy` document, loaded model, Python API", "latency", annif_latency, Asiasana.latency
     ),
+    "latency-again": Row(
+        "the same once its words have been met",
+        "latency",
+        lambda annif: annif.latency(2),
+        lambda ours: ours.latency(2),
+    ),
     "latency-pypi": Row(
         "one `kysy` document, Voikko from PyPI",
         "latency",

@@ -31,11 +31,12 @@ import annif, annif.registry
 from annif.corpus import Document
 with annif.create_flask_app().app_context():
     project, times = annif.registry.get_project("kysy"), []
-    for text in json.load(sys.stdin):
+    texts = json.load(sys.stdin)
+    for text in texts * int(sys.argv[1]):
         start = time.perf_counter()
         list(project.suggest([Document(text=text)]).filter(10)[0])
         times.append(time.perf_counter() - start)
-print(statistics.median(times))
+print(statistics.median(times[-len(texts) :]))
 """
 
 
@@ -81,9 +82,9 @@ class Annif:
         cost = median_run(self._run([self.annif, "suggest", project], stdin=text) for _ in range(3))
         return replace(cost, disk=self._size(self.kept, sources))
 
-    def latency(self) -> Cost:
+    def latency(self, rounds: int = 1) -> Cost:
         self._keep("kysy")
-        self._run([self.python, "-c", LATENCY], stdin=self.inputs.unseen())
+        self._run([self.python, "-c", LATENCY, rounds], stdin=self.inputs.unseen())
         return Cost(latency=float(self.log.read_text().split()[-1]))
 
     def train_kysy(self) -> Cost:

@@ -13,11 +13,12 @@ LATENCY = """
 import json, statistics, sys, time
 from asiasana import Indexer
 indexer, times = Indexer.load(sys.argv[1]), []
-for text in json.load(sys.stdin):
+texts = json.load(sys.stdin)
+for text in texts * int(sys.argv[2]):
     start = time.perf_counter()
     indexer.suggest(text, limit=10)
     times.append(time.perf_counter() - start)
-print(statistics.median(times))
+print(statistics.median(times[-len(texts) :]))
 """
 
 
@@ -56,8 +57,8 @@ class Asiasana:
         cost = median_run(self._run(command, pypi=pypi, stdin=text) for _ in range(3))
         return replace(cost, disk=megabytes(model.rglob("*")))
 
-    def latency(self, *, pypi: bool = False) -> Cost:
-        command = [sys.executable, "-c", LATENCY, self._model("kysy")]
+    def latency(self, rounds: int = 1, *, pypi: bool = False) -> Cost:
+        command = [sys.executable, "-c", LATENCY, self._model("kysy"), rounds]
         self._run(command, pypi=pypi, stdin=self.inputs.unseen())
         return Cost(latency=float(self.log.read_text().split()[-1]))
 

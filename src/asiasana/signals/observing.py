@@ -1,6 +1,7 @@
 """All that can be seen in documents without having learned from anyone's subjects."""
 
 import logging
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -48,14 +49,15 @@ class Reading(NamedTuple):
     def places(self, document: int, concept: int) -> list[tuple[Mention, int]]:
         """Each mention with its position in `matches`; loose ones only if there is no other."""
         key = document << 32 | concept
-        start, end = self.matches.keys.searchsorted((key, key + 1)).tolist()
+        start, end = (bisect_left(self.matches.keys.data, edge) for edge in (key, key + 1))
         hows = self.matches.how[start:end].tolist()
         loosest = Match.FOREIGN if hows and min(hows) <= Match.FOREIGN else Match.SCATTERED
-        own, origin, words = self.documents[document].text, self.origins[document], self.text.words
+        own, words = self.documents[document].text, self.text.words
+        origin = self.origins.item(document)
         found = []
         for at, how in enumerate(hows, start):
-            first = int(words.starts[self.matches.firsts[at]] - origin)
-            last = int(words.ends[self.matches.lasts[at]] - origin)
+            first = words.starts.item(self.matches.firsts.item(at)) - origin
+            last = words.ends.item(self.matches.lasts.item(at)) - origin
             if how <= loosest and first >= 0 and last <= len(own):
                 found.append((Mention(first, last, own[first:last]), at))
         return found

@@ -9,6 +9,7 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import lru_cache
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -43,6 +44,8 @@ SHORTEST_PART = 3
 GRAM = 4
 _MOST_READINGS = 6
 _MOST_PARTS = 6
+_STORED = "forms", "offsets", "entries"
+_SHELVES = np.arange(1 << 12, dtype=np.uint64) << 52
 _MEMORY = 400_000  # forms, about 130 MB
 
 
@@ -60,6 +63,10 @@ class Lexicon(dict[str, bytes]):
 
     def __init__(self, language: str, analyzer: str, stored: Arrays | None = None) -> None:
         self.language, self.analyzer, self.stored = language, analyzer, stored
+        if stored is not None:
+            self._keys, self._offsets, self._entries = (stored[name].data for name in _STORED)
+            # Hashes are spread evenly, so their first bits tell nearly where to look.
+            self._shelves = [*stored["forms"].searchsorted(_SHELVES).tolist(), len(self._keys)]
         self.guesses_parts = language in COMPOUNDING and analyzer == "snowball"
 
     def __missing__(self, form: str) -> bytes:
@@ -84,11 +91,12 @@ class Lexicon(dict[str, bytes]):
     def _recall(self, form: str) -> bytes | None:
         if self.stored is None:
             return None
-        key, forms, offsets = _key(form), self.stored["forms"].data, self.stored["offsets"].data
-        at = bisect_left(forms, key)
-        if at == len(forms) or forms[at] != key:
+        key = _key(form)
+        start, end = self._shelves[key >> 52 : (key >> 52) + 2]
+        at = bisect_left(self._keys, key, start, end)
+        if at == end or self._keys[at] != key:
             return None
-        return bytes(self.stored["entries"].data[offsets[at] : offsets[at + 1]])
+        return self._entries[self._offsets[at] : self._offsets[at + 1]].tobytes()
 
     def _describe(self, form: str) -> bytes:
         morphology = morphology_for(self.language, self.analyzer)
@@ -107,13 +115,7 @@ class Lexicon(dict[str, bytes]):
             terms = self._terms(readings, elliptic=form.endswith("-"))
             entries.extend([term(text) << TERM_SHIFT | kind for text, kind in terms.items()])
         if not flags & STOP_WORD and best.word_class != WordClass.NUMBER:
-            padded = f" {best.lemma.replace('-', '')} "
-            entries.extend(
-                [
-                    xxh3_64_intdigest(padded[at : at + GRAM].encode()) & ~0xFFFF | Kind.GRAM
-                    for at in range(len(padded) - GRAM + 1)
-                ]
-            )
+            return entries.tobytes() + _grams(best.lemma)
         return entries.tobytes()
 
     def _terms(self, readings: tuple[Reading, ...], elliptic: bool) -> dict[str, Kind]:
@@ -122,8 +124,9 @@ class Lexicon(dict[str, bytes]):
         terms = {best.lemma: Kind.MODIFIER if elliptic else Kind.LEMMA}
         for reading in readings[1:]:
             terms.setdefault(reading.lemma, Kind.MODIFIER if elliptic else Kind.READING)
-        for reading in readings:
-            parts, pieces = reading.parts[-_MOST_PARTS:], reading.pieces[-_MOST_PARTS:]
+        for parts, pieces in {
+            (r.parts[-_MOST_PARTS:], r.pieces[-_MOST_PARTS:]): 0 for r in readings
+        }:
             for last in reversed(range(len(parts))):
                 kind = Kind.HEAD if last == len(parts) - 1 and not elliptic else Kind.MODIFIER
                 for first in range(last + 1):
@@ -139,6 +142,13 @@ class Lexicon(dict[str, bytes]):
         if "-" in best.lemma:  # the parts, joined, are the lemma again
             terms.pop(best.lemma.replace("-", ""), None)
         return terms
+
+
+@lru_cache(maxsize=1 << 16)
+def _grams(lemma: str) -> bytes:
+    padded, kind = f" {lemma.replace('-', '')} ", Kind.GRAM.value
+    grams = (padded[at : at + GRAM].encode() for at in range(len(padded) - GRAM + 1))
+    return array("Q", [gram & ~0xFFFF | kind for gram in map(xxh3_64_intdigest, grams)]).tobytes()
 
 
 def _is_common(reading: Reading) -> bool:

@@ -32,6 +32,8 @@ class Morphology:
         """At least one, likeliest first. What is no word, such as a URL, has an empty lemma."""
         spelled = spelling(form)
         word, capitalised = spelled.lower(), spelled[:1].isupper()
+        if word.isalpha():
+            return tuple(self._analyse(word, capitalised))
         if ":" in word:  # EU:hun
             word = word.partition(":")[0]
         *firsts, last = [piece for piece in word.split("-") if piece] or [""]

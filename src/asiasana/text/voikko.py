@@ -66,8 +66,8 @@ class _Part(NamedTuple):
 
 def analyse(word: str, capitalised: bool) -> list[Reading]:
     """The readings of a lower-case word, likeliest first; none if Voikko does not know it."""
-    weighed = sorted(_weigh(output, word, capitalised) for output in engine()(word))
-    return list(dict.fromkeys(reading for _, reading in weighed))
+    weighed = sorted([_weigh(output, word, capitalised) for output in engine()(word)])
+    return list(dict.fromkeys([reading for _, reading in weighed]))
 
 
 @cache
@@ -116,12 +116,18 @@ def _portable() -> Callable[[str], list[str]]:
 
 
 def _weigh(output: str, word: str, capitalised: bool) -> tuple[float, Reading]:
-    *firsts, last = (_part(segment) for segment in output.split("[Bc]") if segment)
-    parts = [base for part in (*firsts, last) for base in part.base.split("=") if base]
-    pieces = [piece for part in firsts for piece in _pieces(part)] + last.base.split("=")
-    opening = "".join(part.written for part in firsts)
-    lemma = opening + last.base.replace("=", "")
-    oddness = last.oddness + sum(1.5 + part.oddness / 10 for part in firsts)
+    *firsts, last = map(_part, filter(None, output.split("[Bc]")))
+    opening, oddness, parts, pieces = "", 0.0, [], []
+    for part in firsts:
+        opening += part.written
+        oddness += 1.5 + part.oddness / 10
+        parts += filter(None, part.base.split("="))
+        pieces += _pieces(part)
+    ending = last.base.split("=")
+    parts += filter(None, ending)
+    pieces += ending
+    lemma = opening + "".join(ending)
+    oddness += last.oddness
     oddness -= 0.6 * (lemma == word)
     if last.word_class == WordClass.PLACE:
         oddness += -1 if capitalised else 4
@@ -162,11 +168,13 @@ def _part(segment: str) -> _Part:
             oddness += 1.2 if form in ("ja", "jä") else 0.2
         elif tag == "Tn4":  # the action noun, which thesauri are full of
             base, word_class = written + "minen", WordClass.NOUN
-        elif tag.startswith("L"):
+        elif not tag:
+            continue
+        elif tag[0] == "L":
             word_class = _CLASSES.get(tag, WordClass.FUNCTION)
-        elif tag.startswith("R"):
+        elif tag[0] == "R":
             participle_ending = True
-        elif tag.startswith("S"):
+        elif tag[0] == "S":
             case = tag[1:]
         plural |= tag == "Nm"
         oddness += _ODDNESS.get(tag, 0)

@@ -122,7 +122,9 @@ class Embedding(Signal):
     def _points(self, vectors: csr_matrix) -> np.ndarray:
         rows = self.arrays["rows"][vectors.indices]
         known = (rows >= 0).nonzero()[0]
-        used, columns = np.unique(rows[known], return_inverse=True)
+        used, columns = rows[known], np.arange(len(known))
+        if vectors.shape[0] > 1:  # the documents of a batch share most of their terms
+            used, columns = np.unique(used, return_inverse=True)
         weights = vectors.data[known] * self.arrays["scales"][rows[known]]
         sums = matrix(weights, columns, known.searchsorted(vectors.indptr), len(used))
         return sums @ self.arrays["terms"][used].astype(np.float32)
