@@ -22,7 +22,8 @@ class Suggester:
     def __init__(self, indexer: AnyIndexer, options: dict[str, Any]) -> None:
         self.indexer, self.options = indexer, options
         # A wrong option fails here and once, and forked workers inherit what this loads.
-        self.suggest([Document("asiasana")])
+        # No model has this word form stored, so the analyzer is loaded too.
+        self.suggest([Document("asiasanoittamattomuus")])
 
     def suggest(self, documents: list[Document]) -> list[list[Suggestion]]:
         return self.indexer.suggest_batch(documents, **self.options)
