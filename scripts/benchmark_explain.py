@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyoxigraph
+from public_corpora import CORPORA, DATA, Corpus
 
 from asiasana import Document, Indexer, Subject, evaluate
 from asiasana.corpus.labels import LabelFinder
@@ -28,7 +29,6 @@ from asiasana.explain.perturbation import deletion_curves
 from asiasana.files import open_bytes
 from asiasana.keyphrases import KeyphraseExtractor
 from asiasana.vocabulary.labels import split_qualifier
-from corpora import CORPORA, DATA, Corpus
 
 KYSY, INSPEC = CORPORA["kysy"], Corpus("inspec", "", "en")
 FIGURE = Path(__file__).parents[1] / "docs" / "images" / "deletion-curves.svg"

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from corpora import CORPORA
+from public_corpora import CORPORA
 
 from asiasana import Indexer, evaluate
 from asiasana.signals.associative import SIGNALS

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from corpora import CORPORA
+from public_corpora import CORPORA
 
 from asiasana.ranking.forest import Forest
 from asiasana.ranking.ranker import Ranker

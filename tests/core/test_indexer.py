@@ -85,9 +85,22 @@ def test_a_title_field_is_evidence_but_has_no_offsets(example_indexer):
     assert found["koirat"] == () and found["kissat"] == ((0, 5, "Kissa"),)
 
 
-WORDS = "koira Kissat metsien hoito Euroopan unionissa ja . \n \n\n 😀 EU:hun sosiaali- -".split(
-    " "
-)
+WORDS = [
+    "koira",
+    "Kissat",
+    "metsien",
+    "hoito",
+    "Euroopan",
+    "unionissa",
+    "ja",
+    ".",
+    "\n",
+    "\n\n",
+    "😀",
+    "EU:hun",
+    "sosiaali-",
+    "-",
+]
 
 
 @given(st.lists(st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join), max_size=5))
