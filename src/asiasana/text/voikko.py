@@ -117,7 +117,9 @@ def _portable() -> Callable[[str], list[str]]:
 
 def _weigh(output: str, word: str, capitalised: bool) -> tuple[float, Reading]:
     *firsts, last = map(_part, filter(None, output.split("[Bc]")))
-    opening, oddness, parts, pieces = "", 0.0, [], []
+    opening, oddness = "", 0.0
+    parts: list[str] = []
+    pieces: list[str] = []
     for part in firsts:
         opening += part.written
         oddness += 1.5 + part.oddness / 10
