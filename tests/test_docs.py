@@ -19,7 +19,7 @@ def examples(page):
     return EXAMPLE.findall(page.read_text("utf-8"))
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, example_model, tmp_path, monkeypatch):
     for name in "vocabularies", "corpora", "docs":
         shutil.copytree(ROOT / name, tmp_path / name)

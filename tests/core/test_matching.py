@@ -106,6 +106,12 @@ def test_features_of_a_text_counted_on_paper(observers):
     assert {name: cats[name] for name in expected} == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(("pages", "in_title"), [(1, 0), (8, 1)])
+def test_a_long_report_has_its_title_on_the_cover_page(observers, pages, in_title):
+    text = "ISSN 1234-5678\n\nKissat Suomessa\n\n" + "Aurinko paistaa taas. " * 100 * pages
+    assert features(observers["fi"], text)["kissat"]["title"] == in_title
+
+
 def test_a_word_that_thousands_of_labels_share_starts_no_comparisons(tmp_path):
     path = tmp_path / "vocabulary.tsv"
     path.write_text("".join(f"<urn:x:{n}>\thistory of place{n}\n" for n in range(3000)))

@@ -21,6 +21,7 @@ from asiasana.text.words import LINE, SPACE, Words, split
 
 _BETWEEN = "\n\n"
 LONGEST_TITLE = 40  # words
+_REPORT, _COVER, _FULL_LINE = 2000, 20, 7  # words
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +72,11 @@ def analyse(
     text_of = np.arange(len(texts)).repeat(first_words[1:] - first_words[:-1])
     opening = first_words[text_of]
     lines = (words.gaps >= LINE).cumsum()
-    in_title = (lines == lines[opening]) & (np.arange(len(text_of)) - opening < LONGEST_TITLE)
+    place = np.arange(len(text_of)) - opening
+    in_title = (lines == lines[opening]) & (place < LONGEST_TITLE)
+    # A report opens with a cover page, whose first line is often a number or a series.
+    for start in first_words[:-1][np.diff(first_words) > _REPORT]:
+        in_title[start : start + _COVER] |= not in_title[start + _FULL_LINE]
     steps = ((flags & STOP_WORD) == 0).cumsum() + (words.gaps > SPACE).cumsum()
     return Analysed(
         np.array(languages, np.int8),
