@@ -74,6 +74,8 @@ def fit(
     trials = min(_TRIALS, -(-_TRIAL_DOCUMENTS * _TRIALS // len(rows)))
 
     def ranker_without(part: int | None) -> Ranker:
+        if part is None:
+            return fit_ranker(candidates, right, final.context, settings)
         seen = (parts[documents] != part).nonzero()[0]
         return fit_ranker(candidates.take(seen), right[seen], final.context, settings)
 
