@@ -46,7 +46,7 @@ ROWS = {
     "finna-sv": Row("finna-sv"),
     "tib": Row("tib"),
 }
-ABLATED = "kysy", "fao780", "makupalat"
+ABLATED = "kysy", "fao780"
 ONTOLOGY = (
     *HIERARCHY,
     *("children", "relations", "degree", "support", "broader", "narrower", "related"),
