@@ -59,7 +59,7 @@ class Database:
         try:
             # A generator that is left unfinished may be closed by another thread.
             opened = sqlite3.connect(
-                path or ":memory:", _PATIENCE, isolation_level=None, check_same_thread=False
+                path or ":memory:", timeout=_PATIENCE, isolation_level=None, check_same_thread=False
             )
             with closing(opened) as connection:
                 connection.row_factory = sqlite3.Row

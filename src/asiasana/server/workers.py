@@ -63,6 +63,8 @@ class Workers:
         except BrokenProcessPool:
             if self._pools.get(lane) is pool:
                 del self._pools[lane]
+            # A pool that is garbage-collected while it still cleans up can deadlock at exit.
+            await asyncio.to_thread(pool.shutdown)
             remedy = "Try again. If memory ran out, send less at a time."
             raise WorkerError("a worker process ended unexpectedly", remedy=remedy) from None
 
