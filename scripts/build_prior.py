@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 from public_corpora import CORPORA
 
-from asiasana.ranking.forest import Forest
 from asiasana.ranking.ranker import Ranker
 from asiasana.signals.associative import SIGNALS
 from asiasana.signals.candidates import Signals
@@ -109,8 +108,7 @@ def fit(tables: list[Table], without: tuple[str, ...]) -> Ranker:
 
 def average(rankers: list[Ranker]) -> Ranker:
     """The mean of one ranker for each sample carries over better than one ranker for all."""
-    stages = zip(*rankers, strict=True)
-    return Ranker(*(Forest.mixed([(1 / len(rankers), own) for own in stage]) for stage in stages))
+    return Ranker.mixed([(1 / len(rankers), ranker) for ranker in rankers])
 
 
 def best_cut(ranker: Ranker, tables: list[Table]) -> tuple[int, float]:

@@ -64,8 +64,8 @@ class Forest:
         return cls(arrays | nest("names", Strings.of(names[at] for at in used).arrays))
 
     @classmethod
-    def mixed(cls, parts: Sequence[tuple[float, "Forest"]], bias: float = 0) -> "Forest":
-        """One forest whose raw score is the weighted sum of theirs, plus the bias."""
+    def mixed(cls, parts: Sequence[tuple[float, "Forest"]]) -> "Forest":
+        """One forest whose raw score is the weighted sum of theirs."""
         names = sorted({name for _, forest in parts for name in forest.names})
         trees = []
         for weight, forest in parts:
@@ -76,7 +76,7 @@ class Forest:
                 trees.append(
                     Tree(renamed[feature], threshold, left - start, right - start, value * weight)
                 )
-        bias += sum(weight * forest.bias for weight, forest in parts)
+        bias = sum(weight * forest.bias for weight, forest in parts)
         return cls.of(names, trees, bias, parts[0][1].logistic)
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -1,6 +1,6 @@
 """From a table of candidates to their probabilities."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,13 @@ class Ranker(NamedTuple):
     def stored(cls, arrays: Arrays) -> "Ranker":
         screen = unnest("screen", arrays)
         return cls(Forest(unnest("forest", arrays)), Forest(screen) if screen else None)
+
+    @classmethod
+    def mixed(cls, parts: Sequence[tuple[float, "Ranker"]]) -> "Ranker":
+        """The weighted sum of boosted rankers, stage by stage."""
+        forests = [(weight, ranker.forest) for weight, ranker in parts]
+        screens = [(weight, ranker.screen) for weight, ranker in parts if ranker.screen]
+        return cls(Forest.mixed(forests), Forest.mixed(screens))
 
     @property
     def arrays(self) -> Arrays:

@@ -7,7 +7,7 @@ import numpy as np
 from asiasana.signals import ontology
 from asiasana.signals.features import Features
 from asiasana.signals.knowledge import Knowledge
-from asiasana.signals.matching import Match
+from asiasana.signals.lexical import named_whole
 from asiasana.signals.observing import Observed
 from asiasana.signals.pairs import concepts_of, distinct, documents_of, keys_of, ranks
 from asiasana.signals.terms import View, only_view
@@ -79,7 +79,7 @@ class Signals(NamedTuple):
         keys, promise = mentions.keys, _promise(mentions, usage)
         documents = documents_of(keys)
         rank, best = ranks(documents, promise)
-        named = mentions.row("match") >= len(Match) - Match.REGROUPED
+        named = named_whole(mentions)
         degree, support = np.sum(
             ontology.support(keys, np.array([named, promise]), self.vocabulary), axis=0
         )

@@ -96,6 +96,11 @@ def describe_mentions(text: Analysed, matches: Matches) -> Features:
     return Features.of(keys, rows)
 
 
+def named_whole(mentions: Features) -> np.ndarray:
+    """Which candidates have a label in the text as words of its own, not loosely."""
+    return mentions.row("match") >= len(Match) - Match.REGROUPED
+
+
 def _rivals(matches: Matches, words: int) -> tuple[np.ndarray, np.ndarray]:
     """Whether each mention lies inside a longer one, and how many concepts claim its words."""
     firsts, lasts = matches.firsts, matches.lasts

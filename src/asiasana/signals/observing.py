@@ -13,9 +13,9 @@ from asiasana.corpus.document import Document
 from asiasana.corpus.suggestion import Mention
 from asiasana.errors import InputError
 from asiasana.signals.features import Features
-from asiasana.signals.lexical import describe_mentions
+from asiasana.signals.lexical import describe_mentions, named_whole
 from asiasana.signals.matching import Match, Matches, find_matches
-from asiasana.signals.pairs import concepts_of, documents_of
+from asiasana.signals.pairs import bounds, concepts_of, documents_of
 from asiasana.signals.patterns import compile_patterns
 from asiasana.signals.sparse import indicator, matrix
 from asiasana.signals.terms import View, count_terms
@@ -140,8 +140,8 @@ class Observer:
             np.int64,
         ).reshape(-1, 2)
         terms = count_terms(text, {View.CONCEPT: named, View.FIELD: (fields[:, 0], fields[:, 1])})
-        surely = 1 + (mentions.row("match") >= len(Match) - Match.REGROUPED).astype(np.int8)
-        starts = mentions.keys.searchsorted(np.arange(len(text) + 1) << 32)
+        surely = 1 + named_whole(mentions).astype(np.int8)
+        starts = bounds(mentions.keys, len(text))
         levels = matrix(surely, concepts_of(mentions.keys), starts, len(self.vocabulary))
         return Observed(mentions, levels, terms, text.lengths)
 

@@ -39,8 +39,7 @@ def fit_ranker(
     if trust < _LEAST_TRUST or settings.without:
         return own
     prior, _ = read_prior("trained")
-    pairs = zip(own, prior, strict=True)
-    return Ranker(*(Forest.mixed([(1 - trust, a), (trust, b)]) for a, b in pairs if a and b))
+    return Ranker.mixed([(1 - trust, own), (trust, prior)])
 
 
 def boost_ranker(
