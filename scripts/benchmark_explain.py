@@ -26,8 +26,8 @@ from asiasana.explain import METHODS, Explanation, explain
 from asiasana.explain.gaps import find_gaps
 from asiasana.explain.keywords import stable_keywords
 from asiasana.explain.perturbation import deletion_curves
-from asiasana.files import open_bytes
 from asiasana.keyphrases import KeyphraseExtractor
+from asiasana.plumbing.files import open_bytes
 from asiasana.vocabulary.labels import split_qualifier
 
 KYSY, INSPEC = CORPORA["kysy"], Corpus("inspec", "", "en")

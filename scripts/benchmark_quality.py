@@ -24,7 +24,7 @@ from asiasana.training.examples import Examples
 from asiasana.training.fitting import is_subject, usable
 from asiasana.training.folds import cross_fit, learner
 from asiasana.training.rankers import boost_ranker
-from asiasana.training.settings import Settings
+from asiasana.training.settings import TrainingSettings
 
 
 class Row(NamedTuple):
@@ -83,7 +83,7 @@ def ablate(name: str) -> dict[str, float]:
     examples = usable(examples, everything := vocabulary.select())
     candidates, rows, signals = cross_fit(
         examples,
-        learner(examples, Settings()),
+        learner(examples, TrainingSettings()),
         lambda own: Signals(vocabulary, everything, own),
         seed=0,
         jobs=1,
@@ -105,7 +105,7 @@ def ablate(name: str) -> dict[str, float]:
         chances = np.zeros(len(right))
         for half in range(2):
             seen, held = (np.flatnonzero(documents % 2 == side) for side in (half, 1 - half))
-            settings = Settings(without=without)
+            settings = TrainingSettings(without=without)
             ranker = boost_ranker(table.take(seen), right[seen], signals.context, settings)
             chances[held] = ranker.probabilities(table.take(held), signals.context)
         hits = np.bincount(documents, right & (ranks(documents, chances)[0] < 5), len(rows))

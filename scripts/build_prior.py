@@ -13,20 +13,20 @@ from typing import NamedTuple
 import numpy as np
 from public_corpora import CORPORA
 
+from asiasana.plumbing.storage import nest, write_folder
 from asiasana.ranking.ranker import Ranker
 from asiasana.signals.associative import SIGNALS
 from asiasana.signals.candidates import Signals
 from asiasana.signals.features import Features
 from asiasana.signals.observing import Observer
 from asiasana.signals.pairs import documents_of
-from asiasana.storage import nest, write_folder
 from asiasana.training import prior
 from asiasana.training.calibration import choose_cut
 from asiasana.training.examples import Examples
 from asiasana.training.fitting import is_subject, usable
 from asiasana.training.folds import learner
 from asiasana.training.rankers import boost_ranker
-from asiasana.training.settings import Settings
+from asiasana.training.settings import TrainingSettings
 from asiasana.training.untrained import untrained_signals
 
 # Corpus, documents, and the fewest and most characters of a document.
@@ -95,14 +95,14 @@ def small_trainings(examples: Examples, untrained: Signals) -> Iterator[Table]:
         others = np.random.default_rng(number).permutation(
             np.delete(np.arange(len(examples)), rows)
         )
-        own = learner(examples.take(others[:size]), Settings())(slice(None))
+        own = learner(examples.take(others[:size]), TrainingSettings())(slice(None))
         yield table(examples.take(rows), untrained._replace(own=own))
 
 
 def fit(tables: list[Table], without: tuple[str, ...]) -> Ranker:
     candidates = Features.chained([t.candidates for t in tables], [len(t.gold) for t in tables])
     right = np.concatenate([part.right for part in tables])
-    settings = Settings(hierarchy=False, without=without)
+    settings = TrainingSettings(hierarchy=False, without=without)
     return boost_ranker(candidates, right, tables[0].signals.context, settings, DIRECTIONS, 2.5)
 
 

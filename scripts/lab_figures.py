@@ -14,7 +14,7 @@ from pathlib import Path
 
 from asiasana import Indexer, consistency, read_corpus
 from asiasana.evaluation import report
-from asiasana.parallel import worker_count
+from asiasana.plumbing.parallel import worker_count
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from asiasana.files import read_lines
+from asiasana.plumbing.files import read_lines
 from asiasana.text.morphology import morphology_for
 
 

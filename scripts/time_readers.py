@@ -14,7 +14,8 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
-from asiasana import Document, Subject, export, tables
+from asiasana import Document, Subject, export
+from asiasana.plumbing import tables
 
 TITLE = "Koiran koulutus ja hyvinvointi kaupunkiympäristössä"
 LINE = "Pentu oppii nimensä, kun harjoitukset pidetään lyhyinä ja siitä palkitaan."

@@ -11,11 +11,11 @@ from typing import TypeAlias
 import numpy as np
 from xxhash import xxh3_128
 
-from asiasana import storage
 from asiasana.corpus.document import MAX_CHARACTERS, Document
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError, LimitError, ModelError
 from asiasana.model import Model, Ranking
+from asiasana.plumbing import storage
 from asiasana.signals.observing import Observer, Reading
 from asiasana.text.analysis import not_finnish
 from asiasana.text.language import parse_languages
@@ -70,10 +70,10 @@ class Indexer:
         jobs: int | None = None,
     ) -> "Indexer":
         """Learn from documents that have subjects. The same input and seed give the same model."""
-        from asiasana.training import Settings, train
+        from asiasana.training import TrainingSettings, train
 
         without, include, exclude = map(_as_tuple, (without, include, exclude))
-        settings = Settings(method, pruning, hierarchy, without, include, exclude, seed)
+        settings = TrainingSettings(method, pruning, hierarchy, without, include, exclude, seed)
         observer = Observer.of(Vocabulary.load(vocabulary), language, analyzer)
         return cls(train(documents, observer, settings, background or None, jobs))
 
@@ -216,7 +216,7 @@ class Indexer:
     @classmethod
     def _cached(cls, key: str, make: Callable[[], "Indexer"]) -> "Indexer":
         from asiasana import __version__
-        from asiasana.files import cache_folder
+        from asiasana.plumbing.files import cache_folder
 
         prior = (Path(__file__).parent / "prior" / storage.MANIFEST).read_bytes()
         name = xxh3_128(f"{key} {__version__} {FORMAT_VERSION}".encode() + prior).hexdigest()

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from asiasana.plumbing.storage import Arrays, nest, unnest
 from asiasana.ranking.ranker import Calibration, Ranker
 from asiasana.signals.candidates import Signals
 from asiasana.signals.knowledge import Knowledge
 from asiasana.signals.observing import Observed, Observer
 from asiasana.signals.pairs import best_first, concepts_of, documents_of
-from asiasana.storage import Arrays, nest, unnest
 from asiasana.text.lexicon import Lexicon
 from asiasana.vocabulary import Vocabulary
 

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from asiasana.errors import InputError
-from asiasana.parallel import ordered_map
+from asiasana.plumbing.parallel import ordered_map
 
 
 def multiply(factor, number):

@@ -11,7 +11,7 @@ import pytest
 
 from asiasana import Document, annotate
 from asiasana.errors import InputError
-from asiasana.parallel import WorkerError, ordered_map
+from asiasana.plumbing.parallel import WorkerError, ordered_map
 
 distributed = pytest.importorskip("distributed")
 
@@ -112,7 +112,7 @@ def test_the_model_of_a_killed_run_is_dropped_by_the_next(cluster, script):
     cluster.fill(1)
     code = """
         import os, sys, batch_work
-        from asiasana.parallel import ordered_map
+        from asiasana.plumbing.parallel import ordered_map
         for _ in ordered_map(batch_work.echo, None, range(9), scheduler=sys.argv[1]):
             os.kill(os.getpid(), 9)
     """
@@ -126,7 +126,7 @@ def test_a_lost_scheduler_is_one_message(cluster, script):
     cluster.fill(1)
     code = """
         import sys, batch_work
-        from asiasana.parallel import WorkerError, cluster, ordered_map
+        from asiasana.plumbing.parallel import WorkerError, cluster, ordered_map
         cluster._CONNECT_SECONDS = 3
         try:
             for _ in ordered_map(batch_work.multiply, 2, range(10**6), scheduler=sys.argv[1]):
@@ -142,7 +142,7 @@ def test_a_lost_scheduler_is_one_message(cluster, script):
 
 
 def test_no_scheduler_is_an_error(monkeypatch):
-    monkeypatch.setattr("asiasana.parallel.cluster._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("asiasana.plumbing.parallel.cluster._CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

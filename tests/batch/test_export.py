@@ -153,7 +153,7 @@ def test_a_base_must_be_a_uri(base):
 @pytest.mark.parametrize("ending", SYNTAXES)
 @pytest.mark.parametrize("results", [RESULTS, []], ids=["some", "none"])
 def test_every_syntax_says_the_same(tmp_path, monkeypatch, results, ending, gz):
-    monkeypatch.setattr("asiasana.export._BATCH", 1)
+    monkeypatch.setattr("asiasana.export.writing._BATCH", 1)
     path, settings = tmp_path / f"out.{ending}{gz}", {"base_uri": BASE, "mentions": True}
     write(results, path, **settings)
     data = gzip.decompress(path.read_bytes()) if gz else path.read_bytes()

@@ -12,7 +12,8 @@ import psutil
 import pytest
 
 from asiasana.errors import InputError
-from asiasana.parallel import AHEAD, WorkerError, local, ordered_map
+from asiasana.plumbing.parallel import WorkerError, local, ordered_map
+from asiasana.plumbing.parallel.mapping import AHEAD
 
 
 @pytest.fixture(params=["fork", "spawn"])
@@ -110,7 +111,7 @@ def test_jobs_must_be_positive():
 
 PRELUDE = """
     import sys, batch_work
-    from asiasana.parallel import local, ordered_map
+    from asiasana.plumbing.parallel import local, ordered_map
     local._can_fork = lambda: sys.argv[1] == "fork"
 """
 SLEEPERS = f"""{PRELUDE}

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from asiasana import Document, Vocabulary
-from asiasana.signals.matching import Match
+from asiasana.signals.matching import MatchKind
 from asiasana.signals.observing import Observer
 from asiasana.signals.pairs import concepts_of
 
@@ -39,31 +39,31 @@ def observers(tmp_path_factory):
 def matched(observer, text):
     matches = observer.read([Document(text)]).matches
     pairs = zip(concepts_of(matches.keys).tolist(), matches.how.tolist(), strict=True)
-    return {observer.vocabulary.label(concept): Match(how) for concept, how in pairs}
+    return {observer.vocabulary.label(concept): MatchKind(how) for concept, how in pairs}
 
 
 @pytest.mark.parametrize(
     ("language", "text", "label", "how"),
     [
-        ("fi", "kissat", "kissat", Match.VERBATIM),
-        ("fi", "KISSOILLE", "kissat", Match.INFLECTED),
-        ("fi", "alusta", "alukset", Match.OTHER_READING),
-        ("fi", "metsien hoito", "metsänhoito", Match.REGROUPED),
-        ("fi", "sosiaali- ja terveyspalvelut", "sosiaalipalvelut", Match.REGROUPED),
-        ("fi", "tekijänoikeuslaissa", "tekijänoikeus", Match.COMPOUND_MODIFIER),
-        ("fi", "tekijänoikeuslaissa", "lait", Match.COMPOUND_HEAD),
-        ("fi", "Euroopan unionissa", "Euroopan unioni", Match.INFLECTED),
-        ("fi", "Euroopan laaja unioni", "Euroopan unioni", Match.SCATTERED),
-        ("fi", "liittyi EU:hun", "EU", Match.INFLECTED),
-        ("fi", "hän kirjoittaa", "kirjoittaminen", Match.DERIVED),
-        ("fi", "kuorma-\nautoja", "kuorma-autot", Match.INFLECTED),
-        ("fi", "hän saisi", "saatavat", Match.DERIVED),
-        ("fi", "asun helsingissä", "Helsinki", Match.INFLECTED),
-        ("fi", "asun Lahdessa", "Lahti", Match.INFLECTED),
-        ("en", "the extraction of keyphrases", "keyphrase extraction", Match.INFLECTED),
-        ("en", "forest fires", "fire", Match.INFLECTED),
-        ("de", "die Versiegelung von Boden", "Bodenversiegelung", Match.REGROUPED),
-        ("de", "Flächenversiegelung", "Versiegelung", Match.GUESSED_HEAD),
+        ("fi", "kissat", "kissat", MatchKind.VERBATIM),
+        ("fi", "KISSOILLE", "kissat", MatchKind.INFLECTED),
+        ("fi", "alusta", "alukset", MatchKind.OTHER_READING),
+        ("fi", "metsien hoito", "metsänhoito", MatchKind.REGROUPED),
+        ("fi", "sosiaali- ja terveyspalvelut", "sosiaalipalvelut", MatchKind.REGROUPED),
+        ("fi", "tekijänoikeuslaissa", "tekijänoikeus", MatchKind.COMPOUND_MODIFIER),
+        ("fi", "tekijänoikeuslaissa", "lait", MatchKind.COMPOUND_HEAD),
+        ("fi", "Euroopan unionissa", "Euroopan unioni", MatchKind.INFLECTED),
+        ("fi", "Euroopan laaja unioni", "Euroopan unioni", MatchKind.SCATTERED),
+        ("fi", "liittyi EU:hun", "EU", MatchKind.INFLECTED),
+        ("fi", "hän kirjoittaa", "kirjoittaminen", MatchKind.DERIVED),
+        ("fi", "kuorma-\nautoja", "kuorma-autot", MatchKind.INFLECTED),
+        ("fi", "hän saisi", "saatavat", MatchKind.DERIVED),
+        ("fi", "asun helsingissä", "Helsinki", MatchKind.INFLECTED),
+        ("fi", "asun Lahdessa", "Lahti", MatchKind.INFLECTED),
+        ("en", "the extraction of keyphrases", "keyphrase extraction", MatchKind.INFLECTED),
+        ("en", "forest fires", "fire", MatchKind.INFLECTED),
+        ("de", "die Versiegelung von Boden", "Bodenversiegelung", MatchKind.REGROUPED),
+        ("de", "Flächenversiegelung", "Versiegelung", MatchKind.GUESSED_HEAD),
     ],
 )
 def test_how_a_label_matches(observers, language, text, label, how):
@@ -81,7 +81,7 @@ def test_nothing_matches_across_sentences_or_in_addresses(observers, text):
 
 def test_a_nearer_word_in_the_next_sentence_hides_no_match(observers):
     for text in "Euroopan laaja unioni. Euroopan maat", "Vahva unioni. Euroopan laaja unioni":
-        assert matched(observers["fi"], text)["Euroopan unioni"] == Match.SCATTERED
+        assert matched(observers["fi"], text)["Euroopan unioni"] == MatchKind.SCATTERED
 
 
 def features(observer, text):

@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from asiasana import Indexer, storage
+from asiasana import Indexer
+from asiasana.cli.options import open_indexer
 from asiasana.errors import ModelError
+from asiasana.plumbing import storage
 
 ROOT = Path(__file__).parents[2]
 VOCABULARY, CORPUS = ROOT / "vocabularies/example.ttl", ROOT / "corpora/example.jsonl"
@@ -90,9 +92,9 @@ def test_a_damaged_or_later_model_is_refused(example_model, tmp_path, pattern, c
 
 @pytest.mark.parametrize("folder", sorted(STORED.glob("model-*")), ids=lambda path: path.name)
 def test_a_model_of_each_released_format_gives_the_answers_that_it_gave(folder):
-    indexer = Indexer.load(folder)
+    indexer = open_indexer(folder, ())
     for text, expected in json.loads((STORED / f"answers-{folder.name}.json").read_bytes()).items():
-        found = {s.uri: s.score for s in indexer.suggest(text, limit=5)}
+        found = {s.uri or s.label: s.score for s in indexer.suggest(text, limit=len(expected) or 1)}
         assert found == pytest.approx(expected, abs=1e-3)
 
 

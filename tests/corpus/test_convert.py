@@ -7,7 +7,8 @@ import rdflib
 from lxml import etree
 from rdflib.namespace import DCTERMS, RDFS
 
-from asiasana import Subject, convert, read_corpus, tables
+from asiasana import Subject, convert, read_corpus
+from asiasana.plumbing import tables
 
 EX = "https://example.org/asiasana/"
 TABLE = """Tunnus;Nimeke;Tiivistelmä;Asiasanat;Vuosi

@@ -8,11 +8,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from asiasana import Document, Subject, read_corpus
-from asiasana.corpus import readers
 from asiasana.corpus.fields import parse_subjects
 from asiasana.corpus.folders import read_subjects
 from asiasana.errors import InputError, LimitError
-from asiasana.tables import write_table
+from asiasana.plumbing.tables import write_table
 
 A, B = "http://x.example/a", "http://x.example/b"
 
@@ -90,7 +89,7 @@ def test_jsonl_keeps_subjects_out_of_the_metadata(write):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_the_rest_go_on_after_a_fault(write, tmp_path, monkeypatch, jobs):
-    monkeypatch.setattr(readers, "MAX_CHARACTERS", 5)
+    monkeypatch.setattr("asiasana.corpus.readers.source.MAX_CHARACTERS", 5)
     write("a.jsonl", '{"text": "1"}\nnonsense\n{"text": "too long"}\n{"text": "2"}\n')
     write("b.pdf", "no PDF")
     write("c.html", "<p>3")

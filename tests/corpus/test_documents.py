@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from asiasana import read_corpus
 from asiasana.corpus.pages import mend_hyphens
-from asiasana.corpus.readers import READERS
+from asiasana.corpus.readers.source import READERS
 from asiasana.errors import InputError, LimitError
 
 SAMPLES = ["loppuraportti.docx", "mydata-2018.pdf", "projektisuunnitelma.doc"]

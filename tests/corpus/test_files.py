@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from asiasana import files
 from asiasana.errors import InputError, LimitError
+from asiasana.plumbing import files
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from asiasana import Document, Subject, Suggestion, export, read_corpus, tables
+from asiasana import Document, Subject, Suggestion, export, read_corpus
 from asiasana.errors import InputError
+from asiasana.plumbing import tables
 
 ROWS = [
     ["document_id", "title", "abstract", "subjects", "year"],

@@ -15,7 +15,7 @@ from asiasana.errors import InputError
 from asiasana.explain import LANGUAGES, explain, wording
 from asiasana.explain.inspection import Inspection
 from asiasana.signals.associative import SIGNALS
-from asiasana.signals.matching import Match
+from asiasana.signals.matching import MatchKind
 from asiasana.training import fitting
 
 EX = "https://example.org/asiasana/"
@@ -80,7 +80,9 @@ def test_every_feature_and_signal_has_wording(indexer):
         described = {words.feature(name, wording.group_of(name, signals)) for name in names}
         assert len(described) == len(names)
         assert all("signa" not in words.factor(signal.name, "name") for signal in SIGNALS)
-        assert len({words.feature(how.name.lower(), "mentions") for how in Match}) == len(Match)
+        assert len({words.feature(how.name.lower(), "mentions") for how in MatchKind}) == len(
+            MatchKind
+        )
 
 
 def test_both_languages_have_every_phrase_with_the_same_fields():

@@ -11,7 +11,7 @@ from asiasana import Document, Subject, evaluate, read_corpus
 from asiasana.errors import InputError
 from asiasana.keyphrases import KeyphraseExtractor
 from asiasana.keyphrases.features import Clues, Tallies, describe
-from asiasana.keyphrases.phrases import Phrases, Text, grammar_for
+from asiasana.keyphrases.phrases import Phrases, TaggedText, grammar_for
 
 NOUNS = "lake stone river cloud forest field bridge tower garden harbour castle market".split()  # noqa: SIM905
 
@@ -54,7 +54,7 @@ def test_a_model_is_the_same_saved_pickled_retrained_and_in_any_batch(trained, t
 
 def test_kea_has_n_grams_tfidf_and_first_position():
     texts = ["Lakes of ice, lake.", "The lake.", "Stone."]
-    phrases = Phrases.of(Text.of(texts, grammar_for("en")), "kea")
+    phrases = Phrases.of(TaggedText.of(texts, grammar_for("en")), "kea")
     clues = Clues.of(phrases, "kea")
     tallies = Tallies.count(phrases, clues, np.zeros(len(phrases), bool), np.ones(3, bool))
     table = describe(phrases, clues, tallies)

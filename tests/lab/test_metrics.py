@@ -10,7 +10,7 @@ from sklearn import metrics as reference
 
 from asiasana import Document, Subject, Vocabulary
 from asiasana.evaluation import Evaluation, evaluate_suggestions, statistics
-from asiasana.evaluation.rankings import Ranking, Rankings
+from asiasana.evaluation.rankings import RankedTerms, Rankings
 from asiasana.evaluation.terms import Terms
 
 SIZE = 14
@@ -29,7 +29,9 @@ def scored(*rankings):
 def scored_cases(rows):
     return scored(
         *(
-            Ranking("", list(gold), ranked, 1 / (2 + np.arange(len(ranked))), len(ranked[:kept]))
+            RankedTerms(
+                "", list(gold), ranked, 1 / (2 + np.arange(len(ranked))), len(ranked[:kept])
+            )
             for gold, ranked, kept in rows
         )
     )
@@ -74,7 +76,7 @@ def test_the_sweep_is_the_same_as_cutting_at_each_threshold(rows):
 
 def test_a_worked_example():
     # Four gold subjects; the first and third suggestions are right.
-    got = scored(Ranking("", [1, 2, 3, 4], [1, 9, 2], [0.95, 0.55, 0.51], 2)).metrics
+    got = scored(RankedTerms("", [1, 2, 3, 4], [1, 9, 2], [0.95, 0.55, 0.51], 2)).metrics
     assert (got["precision"], got["recall"], got["recall_ceiling"]) == (0.5, 0.25, 0.5)
     assert got["precision@5"] == 2 / 5
     assert got["ndcg@3"] == pytest.approx(1.5 / (1.5 + 1 / math.log2(3)))
@@ -83,12 +85,12 @@ def test_a_worked_example():
 
 
 def test_calibration_looks_at_the_ten_best_only():
-    result = scored(Ranking("", range(10), range(30), [1] * 10 + [0.9] * 20, 5))
+    result = scored(RankedTerms("", range(10), range(30), [1] * 10 + [0.9] * 20, 5))
     assert result.metrics["calibration_error"] == 0
 
 
 def test_the_interval_is_near_the_normal_approximation():
-    rankings = [Ranking("", [1], [1 if n < 120 else 2], [0.5], 1) for n in range(400)]
+    rankings = [RankedTerms("", [1], [1 if n < 120 else 2], [0.5], 1) for n in range(400)]
     half = 1.96 * math.sqrt(0.3 * 0.7 / 400)
     intervals = scored(*rankings).intervals
     assert intervals["f1"] == pytest.approx((0.3 - half, 0.3 + half), abs=0.006)

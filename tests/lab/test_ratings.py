@@ -12,15 +12,15 @@ from sklearn.metrics import cohen_kappa_score
 
 from asiasana import AsiasanaError
 from asiasana.evaluation.blind import BlindTest, Scale, analyse, rank_tests
-from asiasana.evaluation.blind.folder import Entry, Text
+from asiasana.evaluation.blind.folder import KeyLine, RatedText
 from asiasana.evaluation.blind.scale import LIKERT
 from asiasana.evaluation.blind.sheets import write_sheets
 
 
 def make(folder, sources, subjects=None, form="csv"):
     subjects = subjects or [f"sana {n}" for n in range(len(sources))]
-    entries = {n: Entry(n, 1, subjects[n - 1], None, s) for n, s in enumerate(sources, 1)}
-    texts = {1: Text(1, "d", "Otsikko", "Teksti")}
+    entries = {n: KeyLine(n, 1, subjects[n - 1], None, s) for n, s in enumerate(sources, 1)}
+    texts = {1: RatedText(1, "d", "Otsikko", "Teksti")}
     orders = {"A": list(entries), "B": list(entries)[::-1]}
     test = BlindTest(folder, "fi", Scale(LIKERT["fi"]), ["model", "human"], texts, entries, orders)
     test.save()

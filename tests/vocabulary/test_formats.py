@@ -8,7 +8,7 @@ from rdflib.namespace import SKOS
 
 from asiasana import Vocabulary
 from asiasana.errors import InputError, LimitError
-from asiasana.tables import write_table
+from asiasana.plumbing.tables import write_table
 
 SAMPLE = """
     :a a skos:Concept ; skos:prefLabel "eläimet"@fi, "djur"@sv ; skos:notation "1" .
@@ -210,6 +210,6 @@ def test_the_command_summarises_and_reports_repairs(run, turtle):
 
 @pytest.mark.parametrize("name", ["v.ttl.gz", "v.csv.gz"])
 def test_too_much_gzip_is_refused_before_any_of_it_is_parsed(tmp_path, monkeypatch, name):
-    monkeypatch.setattr("asiasana.files.MAX_BYTES", 3_000_000)
+    monkeypatch.setattr("asiasana.plumbing.files.MAX_BYTES", 3_000_000)
     with pytest.raises(LimitError, match="unpacks"):
         Vocabulary.load(saved(tmp_path, name, gzip.compress(b"no syntax\n" * 500_000)))

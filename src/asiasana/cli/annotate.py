@@ -64,7 +64,7 @@ def command(
       asiasana annotate titles.tsv.gz --model my-model --output subjects.nt.gz --resume
     """
     from asiasana.annotation import annotate
-    from asiasana.files import refuse_overwrite
+    from asiasana.plumbing.files import refuse_overwrite
 
     refuse_overwrite(output, vocabulary)
     indexer = options.open_indexer(model, vocabulary, language, analyzer)

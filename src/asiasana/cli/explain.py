@@ -83,7 +83,7 @@ def command(
     from asiasana.corpus import read_corpus
     from asiasana.explain import explain
     from asiasana.explain.terminal import as_text
-    from asiasana.files import refuse_overwrite
+    from asiasana.plumbing.files import refuse_overwrite
 
     if report:
         if report.suffix.lower() not in (".html", ".htm"):

@@ -77,8 +77,8 @@ def command(
     from asiasana.explain.explanation import plain
     from asiasana.explain.gaps import find_gaps
     from asiasana.explain.proposals import check_ending, write_gaps
-    from asiasana.files import refuse_overwrite
     from asiasana.keyphrases import KeyphraseExtractor
+    from asiasana.plumbing.files import refuse_overwrite
 
     if output:
         check_ending(output)

@@ -6,7 +6,7 @@ import click
 
 from asiasana.cli import options
 from asiasana.cli.reading import options as reading_options
-from asiasana.files import printable
+from asiasana.plumbing.files import printable
 
 _SHOWN = 15  # keywords of each concept
 

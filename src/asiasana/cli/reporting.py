@@ -30,7 +30,7 @@ def options(command: Callable[..., Any]) -> Callable[..., None]:
     @wraps(command)
     def with_report(as_json: bool, **arguments: Any) -> None:
         from asiasana.evaluation import report
-        from asiasana.files import refuse_overwrite
+        from asiasana.plumbing.files import refuse_overwrite
 
         page, tables, plots = map(arguments.pop, _OUTPUTS)
         inputs = [p for v in arguments.values() for p in (v if isinstance(v, tuple) else [v])]

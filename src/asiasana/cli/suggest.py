@@ -11,7 +11,7 @@ from asiasana.cli import options
 from asiasana.cli.reading import options as reading_options
 from asiasana.corpus.document import Document
 from asiasana.corpus.suggestion import Suggestion
-from asiasana.files import printable
+from asiasana.plumbing.files import printable
 
 log = logging.getLogger(__name__)
 

@@ -60,7 +60,7 @@ def command(
     from asiasana.corpus import read_corpus
     from asiasana.indexer import KIND, Indexer
     from asiasana.keyphrases import METHODS, KeyphraseExtractor, extractor
-    from asiasana.storage import check_replaceable
+    from asiasana.plumbing.storage import check_replaceable
 
     documents, language = read_corpus(corpora, **reading), language or "fi"
     indexer: Indexer | KeyphraseExtractor

@@ -7,7 +7,7 @@ import click
 from asiasana.cli import options
 
 if TYPE_CHECKING:
-    from asiasana.vocabulary import Summary
+    from asiasana.vocabulary import VocabularySummary
 
 _GROUPS_SHOWN = 5
 
@@ -36,7 +36,7 @@ def command(sources: tuple[str, ...], refresh: bool, as_json: bool) -> None:
         click.echo("\n".join(_lines(summary)))
 
 
-def _lines(summary: "Summary") -> list[str]:
+def _lines(summary: "VocabularySummary") -> list[str]:
     counts = {
         "Concepts": summary.concepts,
         "Notations": summary.notations,

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from asiasana import export, files, tables
+from asiasana import export
 from asiasana.corpus import Document
 from asiasana.errors import InputError, LimitError
+from asiasana.plumbing import files, tables
 
 Writer = Callable[[Iterable[Document]], None]
 

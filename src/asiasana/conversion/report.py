@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from asiasana.corpus import Document
-from asiasana.corpus.subjects import Match, SubjectMapper
+from asiasana.corpus.subjects import MappedSubject, SubjectMapper
 from asiasana.errors import AsiasanaError
 
 OUTCOMES = ("ambiguous", "by context", "free", "unknown", "matched")  # most in need of a look first
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class Entry:
+class SubjectLine:
     """One subject string with one outcome. `concepts` are an ambiguous one's candidates."""
 
     outcome: str
@@ -27,16 +27,16 @@ class Entry:
     documents: list[str] = field(default_factory=list)  # all for homonyms, else the first few
 
 
-class Report:
+class ConversionReport:
     HEADER = ("outcome", "subject", "count", "labels", "uris", "documents")
 
     def __init__(self, mapper: SubjectMapper | None) -> None:
         self.documents = self.without_subjects = self.failures = 0
         self._mapper = mapper
-        self._entries: dict[tuple[Any, ...], Entry] = {}
+        self._entries: dict[tuple[Any, ...], SubjectLine] = {}
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[SubjectLine]:
         return sorted(self._entries.values(), key=lambda e: (OUTCOMES.index(e.outcome), -e.count))
 
     @property
@@ -48,7 +48,7 @@ class Report:
         counts["matched"] += counts["by context"]
         return {outcome.replace(" ", "_"): count for outcome, count in counts.items()}
 
-    def note(self, match: Match, document: Document) -> str:
+    def note(self, match: MappedSubject, document: Document) -> str:
         """Count a subject, and give the spelling that stands for it and its variants."""
         assert self._mapper is not None
         uri, label = match.subject
@@ -60,7 +60,7 @@ class Report:
         key = outcome, variant, *match.concepts
         if (entry := self._entries.get(key)) is None:
             concepts = [self._mapper.subject(concept)._asdict() for concept in match.concepts]
-            entry = self._entries[key] = Entry(outcome, " ".join(name.split()), concepts)
+            entry = self._entries[key] = SubjectLine(outcome, " ".join(name.split()), concepts)
         entry.count += 1
         if entry.count <= 3 or outcome in OUTCOMES[:2]:
             entry.documents.append(document.id)

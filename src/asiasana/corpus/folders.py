@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from asiasana import files
 from asiasana.corpus.document import Subject
 from asiasana.corpus.fields import as_subject, parse_subjects
-from asiasana.corpus.readers import DOCUMENTS, READERS
+from asiasana.corpus.readers.source import DOCUMENTS, READERS
 from asiasana.errors import AsiasanaError, InputError
-from asiasana.files import SUBJECT_ENDINGS
+from asiasana.plumbing import files
+from asiasana.plumbing.files import SUBJECT_ENDINGS
 
 log = logging.getLogger(__name__)
 

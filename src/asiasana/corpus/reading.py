@@ -11,15 +11,15 @@ from itertools import tee
 from pathlib import Path
 from typing import Any
 
-from asiasana import files
 from asiasana.corpus import folders
 from asiasana.corpus.document import Document
 from asiasana.corpus.fields import NAMES
-from asiasana.corpus.readers import DOCUMENTS, READERS, Source, read_source
+from asiasana.corpus.readers.source import DOCUMENTS, READERS, Source, read_source
 from asiasana.errors import AsiasanaError, InputError
-from asiasana.files import AnyPath
-from asiasana.parallel import ordered_map
-from asiasana.tables import column_name
+from asiasana.plumbing import files
+from asiasana.plumbing.files import AnyPath
+from asiasana.plumbing.parallel import ordered_map
+from asiasana.plumbing.tables import column_name
 
 ROLES = (*NAMES, "ignore")
 
@@ -65,7 +65,7 @@ def read_corpus(
 
 
 def _sources(paths: list[Path], template: Source) -> Iterator[Source]:
-    names = _Names()
+    names = _TakenIds()
 
     def source(path: Path, origin: Path, ending: str) -> Source:
         name = path.relative_to(origin).as_posix()
@@ -94,7 +94,7 @@ def _ending_of(path: Path, template: Source) -> str:
 
 
 def _documents(sources: Iterable[Source], jobs: int | None) -> Iterator[Document]:
-    ids = _Names()
+    ids = _TakenIds()
     for source, documents in _opened(sources, jobs):
         by_place, repeated = f"{source.name}:", 0  # ids by place differ anyway
         try:
@@ -138,7 +138,7 @@ def _read_whole(_: None, source: Source) -> list[Document] | AsiasanaError:
         return error
 
 
-class _Names:
+class _TakenIds:
     """The names taken so far, in a temporary database so that memory does not grow with them."""
 
     def __init__(self) -> None:

@@ -19,7 +19,7 @@ Outcome = Literal["matched", "unknown", "ambiguous", "free"]
 log = logging.getLogger(__name__)
 
 
-class Match(NamedTuple):
+class MappedSubject(NamedTuple):
     """What became of a subject. An ambiguous one has its candidates as `concepts`."""
 
     subject: Subject
@@ -57,7 +57,7 @@ class SubjectMapper:
             found = [c for m in self.match(document) if m.outcome == "matched" for c in m.concepts]
         return list(dict.fromkeys(found))
 
-    def match(self, document: Document) -> list[Match]:
+    def match(self, document: Document) -> list[MappedSubject]:
         matches = [match for subject in document.subjects for match in self._look_up(subject)]
         certain = {c for match in matches if match.outcome == "matched" for c in match.concepts}
         for place, (subject, outcome, candidates, _) in enumerate(matches):
@@ -65,7 +65,10 @@ class SubjectMapper:
             if outcome == "ambiguous":
                 chosen = self.labels.settle(name, candidates, document.text, certain)
                 if chosen is not None:
-                    outcome, matches[place] = "matched", Match(subject, "matched", [chosen], True)
+                    outcome, matches[place] = (
+                        "matched",
+                        MappedSubject(subject, "matched", [chosen], True),
+                    )
             if outcome == "matched":
                 self.matched += 1
             else:
@@ -100,12 +103,12 @@ class SubjectMapper:
                     f"Left out {names.total():,} of {total:,} subjects: {why}, such as {examples}."
                 )
 
-    def _matches(self, subject: Subject) -> Iterator[Match]:
+    def _matches(self, subject: Subject) -> Iterator[MappedSubject]:
         found = self.vocabulary.successors(subject.uri) if subject.uri else []
         if not found and subject.label:
             found = self.labels.candidates(subject.label)
             if len(found) > 1:
-                yield Match(subject, "ambiguous", found)
+                yield MappedSubject(subject, "ambiguous", found)
                 return
             # "kissat, koirat" is two subjects, but "Kivi, Aleksis" is one, and not about stones.
             parts = split_at_commas(subject.label)
@@ -115,9 +118,9 @@ class SubjectMapper:
                 return
         if found:
             self._certain[subject] = found
-            yield Match(subject, "matched", found)
+            yield MappedSubject(subject, "matched", found)
         else:
-            yield Match(subject, "unknown" if subject.uri else "free")
+            yield MappedSubject(subject, "unknown" if subject.uri else "free")
 
     def _is_list(self, parts: list[str]) -> bool:
         inverted_name = all(part[0].isupper() or part[0].isdigit() for part in parts)

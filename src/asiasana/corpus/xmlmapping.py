@@ -10,13 +10,13 @@ from typing import Any
 
 from lxml import etree
 
-from asiasana import files
 from asiasana.corpus.document import Document
 from asiasana.corpus.fields import NAMES, Record, role_of
 from asiasana.corpus.markup import local_name, without_tags
-from asiasana.corpus.readers import DOCUMENTS, Source, read_source
+from asiasana.corpus.readers.source import DOCUMENTS, Source, read_source
 from asiasana.corpus.xmlstream import XmlStream
 from asiasana.errors import AsiasanaError, InputError
+from asiasana.plumbing import files
 
 _KEYS = ("record", *NAMES, "attachments", "folder", "fields", "namespaces")
 _NAME = r"(?:[\w.-]+:)?\w[\w.-]*"

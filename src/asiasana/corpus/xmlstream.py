@@ -8,9 +8,9 @@ from typing import IO, Any
 
 from lxml import etree
 
-from asiasana import files
 from asiasana.errors import InputError, LimitError
-from asiasana.files import AnyPath
+from asiasana.plumbing import files
+from asiasana.plumbing.files import AnyPath
 
 _BLOCK = 1 << 16
 _SAFE: dict[str, Any] = {

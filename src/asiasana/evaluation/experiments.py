@@ -14,7 +14,7 @@ from asiasana.evaluation import statistics
 from asiasana.evaluation.plan import Plan
 from asiasana.evaluation.results import Evaluation, Row
 from asiasana.evaluation.variants import Variant, shown
-from asiasana.files import AnyPath
+from asiasana.plumbing.files import AnyPath
 
 Contrast = tuple[Row, list[tuple[str, str]]]  # what is compared, and the (from, to) variants
 

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from asiasana import files
 from asiasana.corpus import Document, Subject, read_corpus
 from asiasana.corpus.folders import SUBJECT_ENDINGS, read_subjects
-from asiasana.corpus.readers import RECORDS
+from asiasana.corpus.readers.source import RECORDS
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
 from asiasana.evaluation.rankings import passing
 from asiasana.evaluation.suggestion_files import bare_id, holds_suggestions, read_suggestions
 from asiasana.evaluation.terms import Cut
+from asiasana.plumbing import files
 
 if TYPE_CHECKING:
     from asiasana.indexer import Indexer

@@ -15,7 +15,7 @@ from asiasana.evaluation.variants import Variant
 from asiasana.signals.knowledge import Knowledge
 from asiasana.training.examples import Examples
 from asiasana.training.fitting import fit, learn_background
-from asiasana.training.settings import Settings
+from asiasana.training.settings import TrainingSettings
 
 _BLOCK = 500  # documents ranked at once
 
@@ -27,8 +27,10 @@ class Trial(NamedTuple):
     test: np.ndarray
 
 
-def settings_of(variant: Variant, seed: int) -> Settings:
-    return Settings(variant.method, variant.pruning, variant.hierarchy, variant.without, seed=seed)
+def settings_of(variant: Variant, seed: int) -> TrainingSettings:
+    return TrainingSettings(
+        variant.method, variant.pruning, variant.hierarchy, variant.without, seed=seed
+    )
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class ConceptLearner:
     background: Knowledge | None = None
 
     def informed(
-        self, background: Iterable[Document], settings: Settings, jobs: int | None
+        self, background: Iterable[Document], settings: TrainingSettings, jobs: int | None
     ) -> "ConceptLearner":
         """With what a background corpus teaches, less its copies of this corpus's texts."""
         wider = Examples.prepare(background, self.examples.observer, describe=1, jobs=jobs)

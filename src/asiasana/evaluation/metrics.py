@@ -38,7 +38,7 @@ class Counts(NamedTuple):
         return Counts(*(part.sum(axis=0) for part in self))
 
 
-class Calibration(NamedTuple):
+class Reliability(NamedTuple):
     """Suggestions binned by score: how many, their mean score, and the share that was right."""
 
     count: np.ndarray  # type: ignore[assignment]
@@ -102,7 +102,7 @@ def document_scores(rankings: Rankings) -> Columns:
     return columns
 
 
-def calibration(rankings: Rankings) -> Calibration:
+def calibration(rankings: Rankings) -> Reliability:
     top = rankings.ranks < CALIBRATION_DEPTH
     scores = rankings.scores[top]
     bins = np.minimum((scores * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
@@ -110,7 +110,7 @@ def calibration(rankings: Rankings) -> Calibration:
         np.bincount(bins, weights, CALIBRATION_BINS)
         for weights in (None, scores, rankings.hits[top])
     )
-    return Calibration(count, ratio(score, count), ratio(right, count))
+    return Reliability(count, ratio(score, count), ratio(right, count))
 
 
 def sweep(rankings: Rankings) -> Columns:

@@ -12,7 +12,7 @@ from typing import Any
 from asiasana.errors import InputError, LimitError
 from asiasana.evaluation.metrics import PAIRED
 from asiasana.evaluation.variants import Variant, shown
-from asiasana.files import AnyPath, read_text
+from asiasana.plumbing.files import AnyPath, read_text
 
 MAX_VARIANTS = 256
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 
-class Ranking(NamedTuple):
+class RankedTerms(NamedTuple):
     """One document. Terms are distinct and best first; the first `kept` pass the cut."""
 
     document: str
@@ -39,7 +39,7 @@ class Rankings:
     kept: np.ndarray
 
     @classmethod
-    def of(cls, rankings: Iterable[Ranking]) -> "Rankings":
+    def of(cls, rankings: Iterable[RankedTerms]) -> "Rankings":
         documents = []
         gold_counts, gold, lengths, terms, kept = (array("i") for _ in range(5))
         scores = array("d")

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from asiasana.corpus.document import Document
 from asiasana.errors import InputError
-from asiasana.evaluation.rankings import Ranking, Rankings
+from asiasana.evaluation.rankings import RankedTerms, Rankings
 from asiasana.evaluation.results import Evaluation
 from asiasana.evaluation.suggestion_files import in_order_of
 from asiasana.evaluation.terms import Cut, Terms
-from asiasana.files import AnyPath
-from asiasana.progress import progress
+from asiasana.plumbing.files import AnyPath
+from asiasana.plumbing.progress import progress
 from asiasana.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def evaluate_suggestions(
     terms, cut = Terms(loaded, language, by_uri=by_uri), (limit, threshold)
     answer_to = {id(document): answer for document, answer in zip(kept, answers, strict=True)}
 
-    def rankings() -> Iterator[Ranking]:
+    def rankings() -> Iterator[RankedTerms]:
         for document, gold in with_gold(kept, terms):
             yield terms.ranking(document.id, gold, answer_to[id(document)], cut)
 

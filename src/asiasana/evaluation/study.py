@@ -11,13 +11,13 @@ import numpy as np
 from asiasana.corpus.document import Document, Subject
 from asiasana.errors import InputError
 from asiasana.evaluation.learners import ConceptLearner, PhraseLearner, Trial, checked, settings_of
-from asiasana.evaluation.rankings import Ranking, Rankings, passing
+from asiasana.evaluation.rankings import RankedTerms, Rankings, passing
 from asiasana.evaluation.results import Evaluation
 from asiasana.evaluation.scoring import describe, with_gold
 from asiasana.evaluation.terms import Cut, Terms
 from asiasana.evaluation.variants import Variant
-from asiasana.parallel import ordered_map
-from asiasana.progress import progress
+from asiasana.plumbing.parallel import ordered_map
+from asiasana.plumbing.progress import progress
 from asiasana.signals.observing import Observer
 from asiasana.text.language import parse_languages
 from asiasana.text.morphology import morphology_for
@@ -145,7 +145,7 @@ class Study:
             yield Trial(variant, self.seed, train, np.flatnonzero(self.folds == fold))
 
     def _evaluation(self, variant: Variant, outcomes: list[Any], cut: Cut) -> Evaluation:
-        rankings: dict[Any, Ranking] = {}
+        rankings: dict[Any, RankedTerms] = {}
         for fold, (learned, answers) in enumerate(outcomes):
             used = learned if cut == (None, None) else cut
             for row, answer in zip(np.flatnonzero(self.folds == fold), answers, strict=True):
@@ -154,7 +154,7 @@ class Study:
                     rankings[row] = self.terms.ranking(name, gold, answer, used)
                 else:
                     terms, scores = answer
-                    rankings[row] = Ranking(name, gold, terms, scores, passing(scores, *used))
+                    rankings[row] = RankedTerms(name, gold, terms, scores, passing(scores, *used))
         sizes = [len(trial.train) for trial in self._trials(variant)]
         defaults = Variant(method="").settings()
         setup = {key: value for key, value in variant.settings().items() if value != defaults[key]}

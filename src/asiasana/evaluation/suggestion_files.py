@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from asiasana import files
-from asiasana.corpus.readers import DOCUMENTS
+from asiasana.corpus.readers.source import DOCUMENTS
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
+from asiasana.plumbing import files
 
 log = logging.getLogger(__name__)
 

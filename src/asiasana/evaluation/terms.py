@@ -11,7 +11,7 @@ from asiasana.corpus.labels import clean
 from asiasana.corpus.subjects import SubjectMapper
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
-from asiasana.evaluation.rankings import Ranking, passing
+from asiasana.evaluation.rankings import RankedTerms, passing
 from asiasana.text import words
 from asiasana.text.language import parse_languages
 from asiasana.text.morphology import morphology_for
@@ -93,13 +93,13 @@ class Terms:
 
     def ranking(
         self, document: str, gold: Sequence[int], suggestions: Sequence[Suggestion], cut: Cut
-    ) -> Ranking:
+    ) -> RankedTerms:
         """Of suggestions that name the same term, the best stands for all."""
         best: dict[int, float] = {}
         for suggestion in suggestions:
             best.setdefault(self._number(suggestion.uri, suggestion.label), suggestion.score)
         scores = np.array(list(best.values()))
-        return Ranking(document, gold, list(best), scores, passing(scores, *cut))
+        return RankedTerms(document, gold, list(best), scores, passing(scores, *cut))
 
     def log(self) -> None:
         """Say how many gold subjects could not be used."""

@@ -18,8 +18,8 @@ from asiasana.indexer import Indexer, batched
 from asiasana.keyphrases import KeyphraseExtractor
 from asiasana.keyphrases.grammar import Tag
 from asiasana.keyphrases.sampling import sample_within
-from asiasana.progress import progress
-from asiasana.signals.matching import Match
+from asiasana.plumbing.progress import progress
+from asiasana.signals.matching import MatchKind
 from asiasana.signals.pairs import documents_of
 
 _PHRASES = 10  # of each document
@@ -148,7 +148,9 @@ def _lacks(indexer: Indexer, phrases: Iterable[str]) -> Iterator[bool]:
         rows = documents_of(matches.keys)
         # "metsien hoito" is "metsänhoito" regrouped, but so is a longer compound that holds it.
         letters = np.array([len(phrase.text.replace(" ", "")) for phrase in batch])[rows]
-        same = (matches.how == Match.REGROUPED) & (matches.patterns.letters >= letters - _ENDINGS)
+        same = (matches.how == MatchKind.REGROUPED) & (
+            matches.patterns.letters >= letters - _ENDINGS
+        )
         regrouped = set(rows[same].tolist())
         for row, phrase in enumerate(batch):
             yield row not in regrouped and not finder.candidates(phrase.text)

@@ -15,7 +15,7 @@ from asiasana.ranking.ranker import estimate, shortlist
 from asiasana.signals.associative import Associations
 from asiasana.signals.candidates import BACKGROUND, TITLE
 from asiasana.signals.features import Features
-from asiasana.signals.matching import Match
+from asiasana.signals.matching import MatchKind
 from asiasana.signals.observing import Reading
 from asiasana.signals.ontology import linked
 from asiasana.signals.pairs import best_first, concepts_of, documents_of, find
@@ -67,7 +67,9 @@ class Inspection:
         """Each word's share of the concept's mentions. The surer a mention, the more it has."""
         matches, text, key = self.reading.matches, self.reading.text, document << 32 | concept
         own = slice(*matches.keys.searchsorted((key, key + 1)))
-        sureness = 0.5 ** np.digitize(matches.how[own], (Match.COMPOUND_HEAD, Match.DERIVED))
+        sureness = 0.5 ** np.digitize(
+            matches.how[own], (MatchKind.COMPOUND_HEAD, MatchKind.DERIVED)
+        )
         ends = np.concatenate([matches.firsts[own], matches.lasts[own]])
         words = ends - text.first_words[document]
         return _shares(np.bincount(words, np.tile(sureness, 2), text.lengths[document]))
@@ -137,7 +139,7 @@ class Inspection:
         text, matches = self.reading.text, self.reading.matches
         each = np.arange(len(text.texts))
         apart = replace(text, texts=each, languages=text.languages[text.texts])
-        whole = matches.how <= Match.REGROUPED
+        whole = matches.how <= MatchKind.REGROUPED
         concepts = self.model.observer.arrays["concept_terms"][concepts_of(matches.keys[whole])]
         ends = np.concatenate([matches.firsts[whole], matches.lasts[whole]])
         table = count_terms(apart, {View.CONCEPT: (ends, np.tile(concepts, 2))})

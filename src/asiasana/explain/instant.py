@@ -17,7 +17,7 @@ from asiasana.explain.explanation import (
 from asiasana.explain.inspection import Credits, Inspection
 from asiasana.explain.tokens import Tokens
 from asiasana.explain.wording import MENTIONS, SUPPORT, Wording, group_of
-from asiasana.signals.matching import Match
+from asiasana.signals.matching import MatchKind
 from asiasana.signals.patterns import label_languages
 from asiasana.vocabulary import Vocabulary
 
@@ -128,7 +128,7 @@ def _mentions(inspection: Inspection, concept: int, wording: Wording) -> Iterato
     for mention, at in inspection.reading.places(0, concept):
         language = languages[columns.language[at]]
         label = _labels(vocabulary, language).texts[columns.label[at]]
-        kind, how = _LABEL_KINDS[columns.kind[at]], Match(matches.how[at]).name.lower()
+        kind, how = _LABEL_KINDS[columns.kind[at]], MatchKind(matches.how[at]).name.lower()
         description = wording.say(kind, label=label, how=wording.feature(how, MENTIONS))
         yield LabelMention(*mention, label, kind, language, how, description)
 

@@ -17,11 +17,11 @@ from asiasana.explain.tokens import Tokens
 from asiasana.explain.wordlist import Quality, WordList
 from asiasana.indexer import Indexer, batched
 from asiasana.keyphrases.sampling import sample_within
-from asiasana.parallel import ordered_map
-from asiasana.progress import progress
+from asiasana.plumbing.parallel import ordered_map
+from asiasana.plumbing.progress import progress
 from asiasana.training.examples import Examples
 from asiasana.training.folds import Learn, folds_of, learner
-from asiasana.training.settings import Settings
+from asiasana.training.settings import TrainingSettings
 
 CORPUS_CHARACTERS = 20_000_000
 COMPARED = 20  # of the commonest concepts, which the measures need beside those asked for
@@ -193,7 +193,9 @@ class _Rounds:
         number, held = split
         model, given = self.indexer.model, self.indexer.info.get("settings", {})
         if self.learn is None:
-            settings = Settings(given.get("method", "auto"), without=given.get("without", ()))
+            settings = TrainingSettings(
+                given.get("method", "auto"), without=given.get("without", ())
+            )
             self.learn = learner(self.examples, settings)
         learned = self.learn(np.flatnonzero(~held & (self.examples.subjects.getnnz(axis=1) > 0)))
         model = replace(model, signals=model.signals._replace(own=learned))

@@ -3,19 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader
-
 from asiasana.explain.explanation import Explanation
 from asiasana.explain.wording import Wording
-from asiasana.files import AnyPath, replacing
+from asiasana.plumbing.files import AnyPath, replacing
+from asiasana.plumbing.pages import render
 
 
 def write_page(explanations: Sequence[Explanation], path: AnyPath) -> None:
-    templates = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True
-    )
-    page = templates.get_template("page.html").render(
-        explanations=explanations, wording=Wording(explanations[0].language)
-    )
+    wording = Wording(explanations[0].language)
+    page = render(__package__, "page.html", explanations=explanations, wording=wording)
     with replacing(Path(path)) as file:
         file.write(page.encode(errors="replace"))

@@ -10,7 +10,7 @@ from asiasana.errors import InputError, LimitError
 from asiasana.explain.explanation import Explanation, Span, Word
 from asiasana.explain.tokens import DIGITS, Tokens, heaviest
 from asiasana.indexer import Indexer
-from asiasana.progress import progress
+from asiasana.plumbing.progress import progress
 
 UNITS = ("word", "window", "sentence")
 MAX_CHARACTERS = 1_000_000

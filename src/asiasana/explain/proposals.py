@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from asiasana import files
 from asiasana.errors import InputError
 from asiasana.explain.gaps import Gap
 from asiasana.export.statements import DEFAULT_BASE
 from asiasana.export.uris import concept_uri
-from asiasana.tables import write_table
+from asiasana.plumbing import files
+from asiasana.plumbing.tables import write_table
 
 _TABLES = (".csv", ".tsv", ".xlsx")
 _SKOS = ".ttl"

@@ -4,7 +4,7 @@ from click import style
 
 from asiasana.explain.explanation import Explanation
 from asiasana.explain.wording import Wording
-from asiasana.files import printable
+from asiasana.plumbing.files import printable
 
 # Of the 256 colours, from faint to strong: oranges for the concept and blues against it.
 _FOR, _AGAINST = (230, 222, 214), (195, 153, 117)

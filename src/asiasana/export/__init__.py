@@ -1,36 +1,5 @@
-"""Documents and their subjects, written in the format that a file's ending names."""
+"""Output formats."""
 
-from collections.abc import Iterable
-from itertools import islice
-from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from asiasana.export.writing import ExportSettings, Result, to_graph, write
 
-from asiasana.export.format import Result, Settings
-from asiasana.export.output import Output
-
-if TYPE_CHECKING:
-    import rdflib
-
-__all__ = ["Result", "Settings", "to_graph", "write"]
-
-_BATCH = 32
-
-
-def write(results: Iterable[Result], path: str | PathLike[str], **settings: Any) -> None:
-    """Stream (document, suggestions) pairs to a file, which appears whole or not at all.
-
-    `settings` are the fields of `Settings`, such as `base_uri` and `mentions`.
-    """
-    output = Output(Path(path), Settings(**settings))
-    remaining = iter(results)
-    with output.draft() as draft:
-        while batch := list(islice(remaining, _BATCH)):
-            draft.append(output.render(batch))
-
-
-def to_graph(results: Iterable[Result], **settings: Any) -> "rdflib.Graph":
-    """The statements that `write` would put in an RDF file."""
-    from asiasana.export.graph import build_graph
-
-    return build_graph(results, Settings(**settings))
+__all__ = ["ExportSettings", "Result", "to_graph", "write"]

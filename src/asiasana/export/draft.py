@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 from filelock import FileLock, Timeout
 
 from asiasana.errors import AsiasanaError, InputError
-from asiasana.files import DISK_FULL, FREE_SPACE, replacing
+from asiasana.plumbing.files import DISK_FULL, FREE_SPACE, replacing
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ Result = tuple[Document, list[Suggestion]]
 
 
 @dataclass(frozen=True)
-class Settings:
+class ExportSettings:
     """What formats may need to know; each reads its own."""
 
     language: str = "fi"  # of the labels
@@ -37,7 +37,7 @@ class Format:
     links_subjects: ClassVar[bool] = False  # wants those given as labels as concepts
     names_language: ClassVar[bool] = False  # so every label must be in `settings.language`
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ExportSettings) -> None:
         self.settings = settings
 
     def header(self) -> bytes:

@@ -5,18 +5,18 @@ from itertools import chain
 
 from rdflib import Graph, Literal, URIRef
 
-from asiasana.export.format import Result, Settings
-from asiasana.export.statements import Name, Statements, Typed, Value
-from asiasana.export.uris import Link
+from asiasana.export.format import ExportSettings, Result
+from asiasana.export.statements import Name, StatementMaker, Typed, Value
+from asiasana.export.uris import Iri
 
 
-def build_graph(results: Iterable[Result], settings: Settings) -> Graph:
-    statements, graph = Statements(settings), Graph(bind_namespaces="none")
+def build_graph(results: Iterable[Result], settings: ExportSettings) -> Graph:
+    statements, graph = StatementMaker(settings), Graph(bind_namespaces="none")
     for prefix, namespace in statements.namespaces.items():
         graph.bind(prefix, namespace)
 
     def term(value: Value) -> URIRef | Literal:
-        if isinstance(value, Link):
+        if isinstance(value, Iri):
             return URIRef(str(value))
         if isinstance(value, Name):
             return URIRef(statements.expand(value))

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from asiasana.export.statements import Name, RdfFormat, Typed, Value
-from asiasana.export.uris import Link
+from asiasana.export.uris import Iri
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -14,7 +14,7 @@ class JsonLd(RdfFormat):
         # The empty node lets every later one begin with a comma, whichever batch it opens.
         return f'{{"@context": {_encode(self.statements.namespaces)},\n"@graph": [{{}}'
 
-    def describe(self, uri: Link, facts: list[tuple[str, Value]]) -> str:
+    def describe(self, uri: Iri, facts: list[tuple[str, Value]]) -> str:
         node: dict[str, Any] = {"@id": uri}
         for key, value in facts:
             if key == "rdf:type":
@@ -28,7 +28,7 @@ class JsonLd(RdfFormat):
 
 
 def _object(value: Value) -> Any:
-    if isinstance(value, Link | Name):
+    if isinstance(value, Iri | Name):
         return {"@id": value}
     if isinstance(value, Typed):
         return {"@value": value.text, "@type": value.datatype}

@@ -12,8 +12,8 @@ from asiasana.corpus.labels import clean
 from asiasana.corpus.marc import BY_MACHINE, SUBFIELD, YKL, MarcRecord, subfields, values
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
-from asiasana.export.format import Format, Result, Settings
-from asiasana.files import NOT_IN_XML
+from asiasana.export.format import ExportSettings, Format, Result
+from asiasana.plumbing.files import NOT_IN_XML
 
 Field = tuple[str, str]
 
@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 class MarcFormat(Format):
     names_language = True
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ExportSettings) -> None:
         super().__init__(settings)
         self._today = f"{date.today():%Y%m%d}"
 

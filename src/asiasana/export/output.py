@@ -8,10 +8,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from asiasana import files
 from asiasana.errors import InputError
 from asiasana.export.draft import Draft, Stream
-from asiasana.export.format import Format, Result, Settings
+from asiasana.export.format import ExportSettings, Format, Result
+from asiasana.plumbing import files
 
 # A new format is a module of this package with a `Format` in it, and a line here.
 FORMATS = {
@@ -32,7 +32,7 @@ STANDARD_OUTPUT = Path("-")
 class Output:
     """It pickles, so that workers can render and compress their own batches."""
 
-    def __init__(self, path: Path, settings: Settings) -> None:
+    def __init__(self, path: Path, settings: ExportSettings) -> None:
         self.path = path
         self.gzipped = path.suffix.lower() == ".gz"
         ending = ".jsonl" if path == STANDARD_OUTPUT else files.ending(path)

@@ -3,8 +3,8 @@
 from html import escape
 
 from asiasana.export.statements import Name, RdfFormat, Typed, Value
-from asiasana.export.uris import Link
-from asiasana.files import NOT_IN_XML
+from asiasana.export.uris import Iri
+from asiasana.plumbing.files import NOT_IN_XML
 
 
 class RdfXml(RdfFormat):
@@ -13,7 +13,7 @@ class RdfXml(RdfFormat):
         declared = "".join(f'\n  xmlns:{prefix}="{escape(uri)}"' for prefix, uri in namespaces)
         return f'<?xml version="1.0" encoding="utf-8"?>\n<rdf:RDF{declared}>\n'
 
-    def describe(self, uri: Link, facts: list[tuple[str, Value]]) -> str:
+    def describe(self, uri: Iri, facts: list[tuple[str, Value]]) -> str:
         elements = "".join([f"  {self._element(key, value)}\n" for key, value in facts])
         return f'<rdf:Description rdf:about="{escape(uri)}">\n{elements}</rdf:Description>\n'
 
@@ -21,7 +21,7 @@ class RdfXml(RdfFormat):
         return b"</rdf:RDF>\n"
 
     def _element(self, key: str, value: Value) -> str:
-        if isinstance(value, Link):
+        if isinstance(value, Iri):
             return f'<{key} rdf:resource="{escape(value)}"/>'
         if isinstance(value, Name):
             return f'<{key} rdf:resource="{self.statements.expand(value)}"/>'

@@ -15,8 +15,8 @@ from xxhash import xxh3_128_hexdigest
 from asiasana import __version__
 from asiasana.corpus.document import Document
 from asiasana.corpus.suggestion import Mention, Suggestion
-from asiasana.export.format import Format, Result, Settings
-from asiasana.export.uris import DOCUMENT_URI, Link, checked_base, concept_uri, escaped, segment
+from asiasana.export.format import ExportSettings, Format, Result
+from asiasana.export.uris import DOCUMENT_URI, Iri, checked_base, concept_uri, escaped, segment
 
 DEFAULT_BASE = "urn:asiasana:"
 NAMESPACES = {
@@ -50,20 +50,20 @@ class Typed(NamedTuple):
     datatype: str
 
 
-Value = Link | Name | Typed | str
-Resource = tuple[Link, list[tuple[str, Value]]]
+Value = Iri | Name | Typed | str
+Resource = tuple[Iri, list[tuple[str, Value]]]
 
 _ANNOTATION = ("rdf:type", Name("oa:Annotation"))
 _CLASSIFYING = ("oa:motivatedBy", Name("oa:classifying"))
 _TAGGING = ("oa:motivatedBy", Name("oa:tagging"))
 
 
-class Statements:
-    def __init__(self, settings: Settings) -> None:
+class StatementMaker:
+    def __init__(self, settings: ExportSettings) -> None:
         self.settings, self.base = settings, checked_base(settings.base_uri or DEFAULT_BASE)
         self.namespaces = NAMESPACES | {"field": f"{self.base}field/"}
-        self.person = Link(f"{self.base}agent/cataloguer")
-        self.software = Link(f"{self.base}agent/asiasana-{__version__}")
+        self.person = Iri(f"{self.base}agent/cataloguer")
+        self.software = Iri(f"{self.base}agent/asiasana-{__version__}")
         self.activity = self._mint("indexing", __version__, repr(sorted(self._model())))
 
     def expand(self, name: str) -> str:
@@ -96,9 +96,9 @@ class Statements:
         about += [(_property(name), value) for name, value in document.metadata.items() if value]
         about += [("schema:text", document.text)] if self.settings.text else []
         resources: list[Resource] = [(uri, about)]
-        bodies: dict[Link, Resource] = {}
+        bodies: dict[Iri, Resource] = {}
 
-        def assign(concept: str | None, label: str | None, agent: Link) -> Resource:
+        def assign(concept: str | None, label: str | None, agent: Iri) -> Resource:
             body = self._body(concept, label)
             if body[1] or body[0] not in bodies:
                 bodies[body[0]] = body
@@ -129,16 +129,16 @@ class Statements:
         if concept:
             return concept_uri(concept, self.base), [("rdfs:label", label)] if label else []
         keyword = " ".join(unicodedata.normalize("NFC", label or "").split())
-        return Link(f"{self.base}keyword/{segment(keyword.lower())}"), [
+        return Iri(f"{self.base}keyword/{segment(keyword.lower())}"), [
             ("rdf:type", Name("skos:Concept")),
-            ("skos:inScheme", Link(f"{self.base}keyword/")),
+            ("skos:inScheme", Iri(f"{self.base}keyword/")),
             ("rdfs:label", keyword),
         ]
 
-    def _of_mention(self, document: Link, body: Link, mention: Mention) -> list[Resource]:
+    def _of_mention(self, document: Iri, body: Iri, mention: Mention) -> list[Resource]:
         start, end = str(mention.start), str(mention.end)
         passage = self._mint("passage", document, start, end, mention.text)
-        position, quotation = Link(f"{passage}/position"), Link(f"{passage}/quote")
+        position, quotation = Iri(f"{passage}/position"), Iri(f"{passage}/quote")
         annotation: list[tuple[str, Value]] = [
             _ANNOTATION,
             ("oa:motivatedBy", Name("oa:identifying")),
@@ -165,16 +165,16 @@ class Statements:
             (quotation, [("rdf:type", Name("oa:TextQuoteSelector")), ("oa:exact", mention.text)]),
         ]
 
-    def _document_uri(self, document: Document) -> Link:
+    def _document_uri(self, document: Document) -> Iri:
         if DOCUMENT_URI.match(document.id):
-            return Link(escaped(document.id))
+            return Iri(escaped(document.id))
         if not document.id:
             return self._mint("text", document.text)
-        return Link(self.base + segment(document.id))
+        return Iri(self.base + segment(document.id))
 
-    def _mint(self, kind: str, *parts: str) -> Link:
+    def _mint(self, kind: str, *parts: str) -> Iri:
         digest = xxh3_128_hexdigest("\n".join(parts).encode(errors="replace"))
-        return Link(f"{self.base}{kind}/{digest}")
+        return Iri(f"{self.base}{kind}/{digest}")
 
     def _model(self) -> list[tuple[str, str]]:
         return [
@@ -189,14 +189,14 @@ class RdfFormat(Format):
 
     links_subjects = True
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ExportSettings) -> None:
         super().__init__(settings)
-        self.statements = Statements(settings)
+        self.statements = StatementMaker(settings)
 
     def opening(self) -> str:
         return ""
 
-    def describe(self, uri: Link, facts: list[tuple[str, Value]]) -> str:
+    def describe(self, uri: Iri, facts: list[tuple[str, Value]]) -> str:
         raise NotImplementedError
 
     def header(self) -> bytes:

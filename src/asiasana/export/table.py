@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from asiasana import files, tables
 from asiasana.export.format import Format, Result
+from asiasana.plumbing import files, tables
 
 HEADER = ("document_id", "title", "uri", "label", "notation", "score")
 

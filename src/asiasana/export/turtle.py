@@ -2,7 +2,7 @@
 
 from asiasana.export.ntriples import NTriples
 from asiasana.export.statements import Value
-from asiasana.export.uris import Link
+from asiasana.export.uris import Iri
 
 
 class Turtle(NTriples):
@@ -10,7 +10,7 @@ class Turtle(NTriples):
         namespaces = self.statements.namespaces.items()
         return "".join(f"@prefix {prefix}: <{uri}> .\n" for prefix, uri in namespaces)
 
-    def describe(self, uri: Link, facts: list[tuple[str, Value]]) -> str:
+    def describe(self, uri: Iri, facts: list[tuple[str, Value]]) -> str:
         lines = [f"{'a' if key == 'rdf:type' else key} {self.term(value)}" for key, value in facts]
         return f"\n<{uri}> " + " ;\n    ".join(lines) + " .\n"
 

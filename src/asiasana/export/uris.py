@@ -14,7 +14,7 @@ _NOT_IN_URI = re.compile(
 )
 
 
-class Link(str):
+class Iri(str):
     """A full URI, where a plain `str` is text."""
 
     __slots__ = ()
@@ -30,9 +30,9 @@ def checked_base(uri: str) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def concept_uri(uri: str, base: str) -> Link:
+def concept_uri(uri: str, base: str) -> Iri:
     """A table may identify its concepts by plain codes, which RDF cannot."""
-    return Link(escaped(uri) if _ABSOLUTE.match(uri) else f"{base}concept/{segment(uri)}")
+    return Iri(escaped(uri) if _ABSOLUTE.match(uri) else f"{base}concept/{segment(uri)}")
 
 
 def escaped(uri: str) -> str:

@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from asiasana import __version__, storage
+from asiasana import __version__
 from asiasana.corpus.document import Document
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError, LimitError
 from asiasana.indexer import batched, checked_cut
 from asiasana.keyphrases.features import Clues, Tallies, describe, untrained_scores
-from asiasana.keyphrases.phrases import Phrases, Text, grammar_for
+from asiasana.keyphrases.phrases import Phrases, TaggedText, grammar_for
 from asiasana.model import DIGITS, Ranking
+from asiasana.plumbing import storage
 from asiasana.ranking.forest import Forest
 from asiasana.ranking.ranker import Calibration, estimate
 from asiasana.signals.pairs import best_first
@@ -171,7 +172,7 @@ class KeyphraseExtractor:
         languages = [detect(document.text, self.languages) for document in documents]
         for language, grammar in enumerate(self._grammars):
             rows = [row for row, own in enumerate(languages) if own == language]
-            text = Text.of([documents[row].text for row in rows], grammar)
+            text = TaggedText.of([documents[row].text for row in rows], grammar)
             phrases = Phrases.of(text, self.info["method"])
             if len(phrases):
                 scores = self._scores(phrases).astype(float).round(DIGITS)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from asiasana.keyphrases.grammar import Tag, after, before, neighbours
-from asiasana.keyphrases.phrases import Phrases, Text, mixed
+from asiasana.keyphrases.phrases import Phrases, TaggedText, mixed
+from asiasana.plumbing.storage import Arrays
 from asiasana.signals.features import Features
 from asiasana.signals.pairs import find, keys_of, ranks
-from asiasana.storage import Arrays
 
 _OPENING = 10  # words, within which an earlier place matters little
 _NESTED = 0.3  # what an occurrence counts for as a part of a longer phrase
@@ -186,7 +186,7 @@ def _learned(phrases: Phrases, clues: Clues, tallies: Tallies) -> dict[str, np.n
     return rows
 
 
-def _frequencies(text: Text) -> np.ndarray:
+def _frequencies(text: TaggedText) -> np.ndarray:
     """How often each word's stem occurs in its text."""
     _, stems, counts = np.unique(
         mixed(text.words.stem, text.owners), return_inverse=True, return_counts=True

@@ -37,7 +37,7 @@ class Tag(IntEnum):
     BREAK = 16  # punctuation, as a word's neighbour
 
 
-class Word(NamedTuple, Generic[T]):
+class WordForm(NamedTuple, Generic[T]):
     """What a form is out of context: numbers, or for many words, arrays."""
 
     tag: T
@@ -51,7 +51,7 @@ class Word(NamedTuple, Generic[T]):
     inflection: T  # a grammar's own code
 
 
-Columns = Word[np.ndarray]
+Columns = WordForm[np.ndarray]
 
 
 _TAGS = {
@@ -66,7 +66,7 @@ _TAGS = {
 }
 
 
-class Grammar(dict[str, Word[int]]):
+class Grammar(dict[str, WordForm[int]]):
     """Words by form."""
 
     longest: ClassVar[int] = 3  # words in a phrase
@@ -81,7 +81,7 @@ class Grammar(dict[str, Word[int]]):
     def __init__(self, language: str, analyzer: str | None = None) -> None:
         self.morphology = morphology_for(language, analyzer)
 
-    def __missing__(self, form: str) -> Word[int]:
+    def __missing__(self, form: str) -> WordForm[int]:
         if len(self) >= _MEMORY:
             self.clear()
         readings = self.readings(form)
@@ -92,7 +92,7 @@ class Grammar(dict[str, Word[int]]):
         nouns = (r.lemma for r in readings if r.word_class == WordClass.NOUN and r.lemma != base)
         rival = next(map(term, nouns), 0) if tag == Tag.NOUN else 0
         capitals = min(sum(map(str.isupper, form)), 2)
-        word = self[form] = Word(tag, *hashes, rival, len(base), capitals, plural, inflection)
+        word = self[form] = WordForm(tag, *hashes, rival, len(base), capitals, plural, inflection)
         return word
 
     def __reduce__(self) -> tuple[object, ...]:

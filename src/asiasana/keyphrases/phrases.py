@@ -11,7 +11,7 @@ import numpy as np
 from asiasana.corpus.suggestion import Mention
 from asiasana.keyphrases.english import English
 from asiasana.keyphrases.finnish import Finnish
-from asiasana.keyphrases.grammar import Columns, Grammar, Tag, Word, after
+from asiasana.keyphrases.grammar import Columns, Grammar, Tag, WordForm, after
 from asiasana.signals.pairs import opens_run
 from asiasana.text.morphology import morphology_for
 from asiasana.text.words import LINE, SPACE, STOP, Words, spelling, split
@@ -32,7 +32,7 @@ def mixed(first: np.ndarray, second: np.ndarray | int) -> np.ndarray:
     return (first ^ first >> 29) * _MIX + second
 
 
-class Text(NamedTuple):
+class TaggedText(NamedTuple):
     """Columns over the words of several texts in one language."""
 
     grammar: Grammar
@@ -48,13 +48,13 @@ class Text(NamedTuple):
     in_title: np.ndarray
 
     @classmethod
-    def of(cls, texts: Sequence[str], grammar: Grammar) -> "Text":
+    def of(cls, texts: Sequence[str], grammar: Grammar) -> "TaggedText":
         written = split(_BETWEEN.join(texts))
         offsets = np.cumsum([0, *(len(text) + len(_BETWEEN) for text in texts)])
         first_words = written.starts.searchsorted(offsets)
         owners = np.arange(len(texts)).repeat(np.diff(first_words))
         fields = chain.from_iterable(map(grammar.__getitem__, written.forms))
-        words = Word(*np.fromiter(fields, np.int64).reshape(-1, len(Word._fields)).T.copy())
+        words = WordForm(*np.fromiter(fields, np.int64).reshape(-1, len(WordForm._fields)).T.copy())
         words = words._replace(stem=_settled(words, owners))
         joined = (written.gaps == SPACE) & ~opens_run(owners)
         tags = grammar.in_context(words, joined)
@@ -102,14 +102,14 @@ class Text(NamedTuple):
 class Phrases:
     """Candidates in order of text. The occurrences of each lie together, in order of place."""
 
-    text: Text
+    text: TaggedText
     firsts: np.ndarray  # of the occurrences
     lasts: np.ndarray
     starts: np.ndarray  # each candidate's first occurrence
     hashes: np.ndarray  # of its stems
 
     @classmethod
-    def of(cls, text: Text, method: str) -> "Phrases":
+    def of(cls, text: TaggedText, method: str) -> "Phrases":
         grammar, listed = text.grammar, text.words.tag
         opens, closes = text.tags <= Tag.PARTICIPLE, text.tags <= Tag.GERUND
         if method == "untrained" and not grammar.nested:
@@ -206,7 +206,7 @@ def _settled(words: Columns, owners: np.ndarray) -> np.ndarray:
 
 def hashes_of(labels: Sequence[str], grammar: Grammar) -> np.ndarray:
     """What each label's hash would be as a candidate; 0 for one without words."""
-    text, hashes = Text.of(labels, grammar), np.zeros(len(labels), np.int64)
+    text, hashes = TaggedText.of(labels, grammar), np.zeros(len(labels), np.int64)
     worded = np.flatnonzero(text.lengths)
     firsts, lasts = text.first_words[worded], text.first_words[worded + 1] - 1
     hashes[worded] = text.fold(text.words.stem, firsts, lasts)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from asiasana.corpus.document import Document
-from asiasana.progress import progress
+from asiasana.plumbing.progress import progress
 
 log = logging.getLogger(__name__)
 

@@ -11,10 +11,10 @@ from asiasana.corpus.document import Document
 from asiasana.errors import InputError
 from asiasana.keyphrases.features import Clues, Tallies, describe
 from asiasana.keyphrases.grammar import Grammar
-from asiasana.keyphrases.phrases import Phrases, Text, hashes_of, mixed
+from asiasana.keyphrases.phrases import Phrases, TaggedText, hashes_of, mixed
 from asiasana.keyphrases.sampling import sample_within
-from asiasana.parallel import worker_count
-from asiasana.progress import progress
+from asiasana.plumbing.parallel import worker_count
+from asiasana.plumbing.progress import progress
 from asiasana.ranking.bayes import naive_bayes
 from asiasana.ranking.boosting import boost_trees
 from asiasana.ranking.forest import Forest
@@ -40,7 +40,7 @@ def learn(
     documents: Iterable[Document], grammar: Grammar, method: str, seed: int, jobs: int | None
 ) -> Learned:
     sample = _usable(sample_within(documents, TRAINING_CHARACTERS, seed))
-    phrases = Phrases.of(Text.of([document.text for document in sample], grammar), method)
+    phrases = Phrases.of(TaggedText.of([document.text for document in sample], grammar), method)
     right, gold = _marked(phrases, sample)
     clues, everything = Clues.of(phrases, method), np.ones(len(sample), bool)
     folds = folds_of(np.array(list(map(text_hash, sample)), np.uint64), _FOLDS, seed)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asiasana.storage import Arrays, Strings, nest, unnest
+from asiasana.plumbing.storage import Arrays, Strings, nest, unnest
 
 LEAF = -1
 _CACHE = 1 << 19  # bytes of masks to combine at a time

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from asiasana.plumbing.storage import Arrays, nest, unnest
 from asiasana.ranking.forest import Forest
 from asiasana.signals.features import Features
 from asiasana.signals.pairs import documents_of, ranks
-from asiasana.storage import Arrays, nest, unnest
 
 SHORTLIST = 30  # candidates of a document
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from asiasana.errors import AsiasanaError, InputError
-from asiasana.files import AnyPath
+from asiasana.plumbing.files import AnyPath
 
 SCHEMA_VERSION = 1
 _APPLICATION = int.from_bytes(b"ASIA")

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any, Literal
 
 from asiasana import export as formats
-from asiasana import files, tables
 from asiasana.conversion.corpora import writer_for
 from asiasana.corpus.document import Document, Subject
 from asiasana.corpus.marc import BY_MACHINE, SUBFIELD, MarcRecord, subfields
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
-from asiasana.export.format import Format, Result, Settings
+from asiasana.export.format import ExportSettings, Format, Result
 from asiasana.export.marc import MarcFormat
 from asiasana.export.output import FORMATS, Output
 from asiasana.export.statements import RdfFormat
 from asiasana.indexer import Indexer
+from asiasana.plumbing import files, tables
 from asiasana.review.collection import Collection
 from asiasana.review.decisions import Review, agreed
 from asiasana.review.entries import Entry
@@ -52,7 +52,7 @@ def export(
     elif content == "corpus":
         writer_for(path, base_uri=None, text=True)[0](collection.corpus(reviewer))
     else:
-        settings = Settings(language or indexer.languages[0], indexer.info)
+        settings = ExportSettings(language or indexer.languages[0], indexer.info)
         form = Output(path, settings).format
         results = (_result(entry, indexer, form) for entry in collection.finished(reviewer))
         formats.write(results, path, language=settings.language, model=settings.model)
@@ -60,7 +60,7 @@ def export(
 
 def marc_fields(entry: Entry, review: Review, indexer: Indexer, language: str | None) -> list[str]:
     """A line for each accepted subject, to paste into a cataloguing editor."""
-    settings = Settings(language or indexer.languages[0])
+    settings = ExportSettings(language or indexer.languages[0])
     empty = Document("", marc=MarcRecord("", []))
     accepted = _accepted(entry, [review], indexer, settings.language)
     return [

@@ -16,12 +16,12 @@ from scipy.sparse import csr_matrix, vstack
 from asiasana.corpus.document import Document
 from asiasana.indexer import Indexer, batched
 from asiasana.model import DIGITS, Model, Ranking
+from asiasana.plumbing.storage import Arrays, nest, unnest
 from asiasana.ranking.ranker import Calibration
 from asiasana.signals.observing import Observed
 from asiasana.signals.pairs import best_first, concepts_of, distinct, documents_of, find, keys_of
 from asiasana.signals.sparse import from_arrays, indicator, rows_of, to_arrays, top_product
 from asiasana.signals.weighting import Weighting
-from asiasana.storage import Arrays, nest, unnest
 from asiasana.vocabulary.links import as_pairs
 
 # The weights before any review. Each is then fitted to the reviews.

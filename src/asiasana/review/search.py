@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 from asiasana.corpus.document import Document
 from asiasana.corpus.labels import clean
 from asiasana.indexer import Indexer
-from asiasana.signals.matching import Match
+from asiasana.signals.matching import MatchKind
 from asiasana.signals.pairs import concepts_of
 from asiasana.vocabulary import Vocabulary
 from asiasana.vocabulary.labels import HIDDEN, PREFERRED, split_qualifier
@@ -43,7 +43,7 @@ class Search:
 
     def __init__(self, indexer: Indexer) -> None:
         self._indexer, self.vocabulary = indexer, indexer.vocabulary
-        self._tables: dict[str, _Names] = {}
+        self._tables: dict[str, _SortedLabels] = {}
         self._building = threading.Lock()
 
     def find(self, query: str, language: str | None = None, limit: int = 10) -> list[Hit]:
@@ -77,7 +77,9 @@ class Search:
         """The concepts that the indexer would find as this whole phrase."""
         reading = self._indexer.read([Document(query)])
         matches, last = reading.matches, len(reading.text.words.forms) - 1
-        whole = (matches.firsts == 0) & (matches.lasts == last) & (matches.how <= Match.REGROUPED)
+        whole = (
+            (matches.firsts == 0) & (matches.lasts == last) & (matches.how <= MatchKind.REGROUPED)
+        )
         found = concepts_of(matches.keys[whole]).tolist(), matches.how[whole].tolist()
         language = self._indexer.languages[0]
         return [
@@ -86,10 +88,10 @@ class Search:
             for label in [self.vocabulary.label(concept, language)]
         ]
 
-    def _names(self, language: str) -> "_Names":
+    def _names(self, language: str) -> "_SortedLabels":
         with self._building:  # each keystroke is a request, and they must not all build it
             if language not in self._tables:
-                self._tables[language] = _Names(self.vocabulary, language)
+                self._tables[language] = _SortedLabels(self.vocabulary, language)
         return self._tables[language]
 
 
@@ -101,7 +103,7 @@ def is_certain(hits: list[Hit]) -> bool:
     return len(sure) == 1 or sure[0].score == 100 > sure[1].score
 
 
-class _Names:
+class _SortedLabels:
     """One language's labels, sorted by each of their words onwards."""
 
     def __init__(self, vocabulary: Vocabulary, language: str) -> None:

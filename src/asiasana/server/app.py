@@ -4,7 +4,7 @@ from fastapi import FastAPI
 
 from asiasana import __version__
 from asiasana.server.guard import Guard
-from asiasana.server.intake import Intake
+from asiasana.server.intake import Admission
 from asiasana.server.problems import RESPONSES, answer_with_problems
 from asiasana.server.routes import (
     arpa,
@@ -45,7 +45,7 @@ def create_app(settings: Settings, *, in_worker: bool = False) -> FastAPI:
     for module in (suggest, projects, concepts, arpa, reconcile, review, exports, rating, pages):
         app.include_router(module.router)
     if workers:
-        app.add_middleware(Intake, settings, workers)
+        app.add_middleware(Admission, settings, workers)
         app.add_middleware(AfterLearning, service)
         app.add_middleware(Guard, settings)
     return app

@@ -11,9 +11,9 @@ from urllib.parse import parse_qsl
 from fastapi import HTTPException, Request, UploadFile
 from pydantic import BaseModel
 
-from asiasana import files
 from asiasana.corpus import Document, read_corpus
 from asiasana.errors import AsiasanaError, InputError
+from asiasana.plumbing import files
 
 URLENCODED, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 _MOST_FIELDS = 1000

@@ -5,7 +5,7 @@ import re
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from asiasana.parallel import WorkerError
+from asiasana.plumbing.parallel import WorkerError
 from asiasana.server.problems import problem
 from asiasana.server.settings import Settings
 from asiasana.server.workers import Workers, replaying
@@ -22,7 +22,7 @@ class HandOver(Exception):
         self.size = size
 
 
-class Intake:
+class Admission:
     def __init__(self, app: ASGIApp, settings: Settings, workers: Workers) -> None:
         self.app, self.settings, self.workers = app, settings, workers
         self.room = _AT_ONCE * max(settings.max_request, settings.max_upload)

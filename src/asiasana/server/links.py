@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from asiasana.errors import InputError
-from asiasana.files import read_text, replacing
+from asiasana.plumbing.files import read_text, replacing
 
 if TYPE_CHECKING:
     from asiasana.evaluation.blind import BlindTest

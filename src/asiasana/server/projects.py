@@ -6,11 +6,11 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from asiasana import storage
 from asiasana.corpus.subjects import SubjectMapper
 from asiasana.errors import AsiasanaError, InputError, ModelError
 from asiasana.indexer import Indexer
 from asiasana.keyphrases import KeyphraseExtractor
+from asiasana.plumbing import storage
 from asiasana.review.collection import Collection
 from asiasana.review.database import Database
 from asiasana.review.learning import Memory, taught

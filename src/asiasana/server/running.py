@@ -19,9 +19,9 @@ import uvicorn
 
 from asiasana.corpus.document import Document
 from asiasana.errors import InputError
-from asiasana.files import AnyPath
 from asiasana.indexer import Indexer
-from asiasana.progress import progress
+from asiasana.plumbing.files import AnyPath
+from asiasana.plumbing.progress import progress
 from asiasana.server.app import create_app
 from asiasana.server.service import Service
 from asiasana.server.settings import Settings, ip_address

@@ -16,7 +16,7 @@ class Strict(BaseModel):
     model_config = ConfigDict(str_max_length=MAX_CHARACTERS, allow_inf_nan=False)
 
 
-class Text(Strict):
+class TextRequest(Strict):
     text: str = Field(examples=["Koira tarvitsee liikuntaa."])
     document_id: str | None = Field(None, max_length=2000)
     metadata: dict[str, str] = Field({}, description="A title and an abstract count as text.")
@@ -54,7 +54,7 @@ class Concept(BaseModel):
     notation: str | None
 
 
-class Mention(BaseModel):
+class MentionReply(BaseModel):
     """In code points of the text."""
 
     start: int
@@ -64,7 +64,7 @@ class Mention(BaseModel):
 
 class Result(Concept):
     score: float
-    mentions: list[Mention] = []
+    mentions: list[MentionReply] = []
 
 
 class Results(BaseModel):

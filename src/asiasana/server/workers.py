@@ -18,7 +18,7 @@ from typing import Any, Literal
 from fastapi import FastAPI
 from starlette.types import Message, Receive, Scope
 
-from asiasana.parallel import WorkerError, worker_count
+from asiasana.plumbing.parallel import WorkerError, worker_count
 from asiasana.server.settings import Settings
 
 # Each lane has its own processes, so a page of text does not queue behind a book.

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from scipy.sparse import csr_matrix
 
+from asiasana.plumbing.storage import Arrays, nest, unnest
 from asiasana.signals.associative import Associations
 from asiasana.signals.usage import Usage
-from asiasana.storage import Arrays, nest, unnest
 from asiasana.vocabulary import Vocabulary
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from asiasana.signals.features import Features
-from asiasana.signals.matching import Match, Matches
+from asiasana.signals.matching import Matches, MatchKind
 from asiasana.signals.pairs import documents_of, opens_run, ranks
 from asiasana.text.analysis import Analysed
 from asiasana.text.lexicon import CAPITALISED, CLASS_MASK, CLASS_SHIFT, GENITIVE, PLURAL, STOP_WORD
@@ -38,14 +38,14 @@ def describe_mentions(text: Analysed, matches: Matches) -> Features:
     closed = (gaps.take(lasts + 1, mode="clip") > SPACE) | (lasts + 1 == closing)
     place = firsts - opening
     opened = (gaps[firsts] > SPACE) | (place == 0)
-    verbatim = (how == Match.VERBATIM) & ~stop_word
+    verbatim = (how == MatchKind.VERBATIM) & ~stop_word
     totals = {
         "strength": weight,
         "count": np.ones(len(how)),
         "verbatim": verbatim,
-        "inflected": how == Match.INFLECTED,
-        "in_compound": (how == Match.COMPOUND_HEAD) | (how == Match.COMPOUND_MODIFIER),
-        "scattered": how == Match.SCATTERED,
+        "inflected": how == MatchKind.INFLECTED,
+        "in_compound": (how == MatchKind.COMPOUND_HEAD) | (how == MatchKind.COMPOUND_MODIFIER),
+        "scattered": how == MatchKind.SCATTERED,
         "listed": verbatim & opened & closed,
         "early": weight * np.exp(place / -_OPENING),
     }
@@ -67,7 +67,7 @@ def describe_mentions(text: Analysed, matches: Matches) -> Features:
     around -= verbatim_before[np.maximum(firsts - _NEAR, opening)]
     written = text.words.ends[lasts] - text.words.starts[firsts]
     peaks = {
-        "match": len(Match) - how,
+        "match": len(MatchKind) - how,
         "title": text.in_title[firsts] * weight,
         "length": pattern.words,
         "letters": pattern.letters,
@@ -98,13 +98,13 @@ def describe_mentions(text: Analysed, matches: Matches) -> Features:
 
 def named_whole(mentions: Features) -> np.ndarray:
     """Which candidates have a label in the text as words of its own, not loosely."""
-    return mentions.row("match") >= len(Match) - Match.REGROUPED
+    return mentions.row("match") >= len(MatchKind) - MatchKind.REGROUPED
 
 
 def _rivals(matches: Matches, words: int) -> tuple[np.ndarray, np.ndarray]:
     """Whether each mention lies inside a longer one, and how many concepts claim its words."""
     firsts, lasts = matches.firsts, matches.lasts
-    whole = matches.how <= Match.REGROUPED
+    whole = matches.how <= MatchKind.REGROUPED
     extent = np.where(whole, (lasts - firsts) * 2 + 1, 0)
     widest = np.zeros(words, np.int64)
     np.maximum.at(widest, firsts, extent)

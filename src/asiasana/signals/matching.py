@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from asiasana.plumbing.storage import Arrays
 from asiasana.signals.pairs import expand, find, keys_of, opens_run
 from asiasana.signals.patterns import Form, Pattern
-from asiasana.storage import Arrays
 from asiasana.text.analysis import Analysed
 from asiasana.text.lexicon import COMMON, STOP_WORD, Kind
 
 
-class Match(IntEnum):
+class MatchKind(IntEnum):
     """How a label was found, surest first."""
 
     VERBATIM = 0
@@ -32,14 +32,14 @@ _WIDEST_GAP = 6  # other words between a scattered label's own
 _BLOCK = 20_000  # terms, so that a long text needs little memory
 _BY_KIND = np.array(
     [
-        Match.VERBATIM,
-        Match.INFLECTED,
-        Match.OTHER_READING,
-        Match.COMPOUND_HEAD,
-        Match.COMPOUND_MODIFIER,
-        Match.DERIVED,
-        Match.GUESSED_HEAD,
-        Match.GUESSED_MODIFIER,
+        MatchKind.VERBATIM,
+        MatchKind.INFLECTED,
+        MatchKind.OTHER_READING,
+        MatchKind.COMPOUND_HEAD,
+        MatchKind.COMPOUND_MODIFIER,
+        MatchKind.DERIVED,
+        MatchKind.GUESSED_HEAD,
+        MatchKind.GUESSED_MODIFIER,
     ]
 )
 
@@ -65,19 +65,19 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
     size = index["other_bounds"][1:][numbers] - index["other_bounds"][numbers] + 1
 
     how = _BY_KIND[loosest]
-    in_parts = (size > 1) & ((how > Match.OTHER_READING) | (pattern.form == Form.PARTS))
-    how[in_parts & (how < Match.DERIVED)] = Match.REGROUPED
-    how[in_parts & (firsts == lasts) & (pattern.words == 1)] = Match.COMPOUND_MODIFIER
-    how[pattern.form == Form.ROOT] = Match.DERIVED
+    in_parts = (size > 1) & ((how > MatchKind.OTHER_READING) | (pattern.form == Form.PARTS))
+    how[in_parts & (how < MatchKind.DERIVED)] = MatchKind.REGROUPED
+    how[in_parts & (firsts == lasts) & (pattern.words == 1)] = MatchKind.COMPOUND_MODIFIER
+    how[pattern.form == Form.ROOT] = MatchKind.DERIVED
     gap = text.steps[lasts] - text.steps[firsts] + 1 - size
     # Stop words take no step, but a label may have one of its own at most places.
     apart = (gap > 0) | (lasts - firsts > 2 * size)
-    how[apart] = Match.SCATTERED
+    how[apart] = MatchKind.SCATTERED
     documents = text.texts[firsts]
     foreign = pattern.language != text.languages[documents]
     written = pattern.form == Form.WRITTEN
-    sure = how <= Match.INFLECTED
-    how[foreign] = Match.FOREIGN
+    sure = how <= MatchKind.INFLECTED
+    how[foreign] = MatchKind.FOREIGN
     flags = text.flags[firsts] & text.flags[lasts]
     kept = (
         (gap <= _WIDEST_GAP)

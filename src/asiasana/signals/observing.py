@@ -12,14 +12,14 @@ from scipy.sparse import csr_matrix, vstack
 from asiasana.corpus.document import Document
 from asiasana.corpus.suggestion import Mention
 from asiasana.errors import InputError
+from asiasana.plumbing.storage import Arrays, nest, unnest
 from asiasana.signals.features import Features
 from asiasana.signals.lexical import describe_mentions, named_whole
-from asiasana.signals.matching import Match, Matches, find_matches
+from asiasana.signals.matching import Matches, MatchKind, find_matches
 from asiasana.signals.pairs import bounds, concepts_of, documents_of
 from asiasana.signals.patterns import compile_patterns
 from asiasana.signals.sparse import indicator, matrix
 from asiasana.signals.terms import View, count_terms
-from asiasana.storage import Arrays, nest, unnest
 from asiasana.text.analysis import Analysed, analyse
 from asiasana.text.language import parse_languages
 from asiasana.text.lexicon import Lexicon, term
@@ -51,7 +51,9 @@ class Reading(NamedTuple):
         key = document << 32 | concept
         start, end = (bisect_left(self.matches.keys.data, edge) for edge in (key, key + 1))
         hows = self.matches.how[start:end].tolist()
-        loosest = Match.FOREIGN if hows and min(hows) <= Match.FOREIGN else Match.SCATTERED
+        loosest = (
+            MatchKind.FOREIGN if hows and min(hows) <= MatchKind.FOREIGN else MatchKind.SCATTERED
+        )
         own, words = self.documents[document].text, self.text.words
         origin = self.origins.item(document)
         found = []
@@ -128,7 +130,7 @@ class Observer:
     def observe(self, reading: Reading) -> Observed:
         text, matches = reading.text, reading.matches
         mentions = describe_mentions(text, matches)
-        whole = matches.keys[matches.how <= Match.REGROUPED]
+        whole = matches.keys[matches.how <= MatchKind.REGROUPED]
         named = documents_of(whole), self.arrays["concept_terms"][concepts_of(whole)]
         fields = np.array(
             [

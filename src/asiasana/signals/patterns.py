@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asiasana.progress import progress
-from asiasana.storage import Arrays
+from asiasana.plumbing.progress import progress
+from asiasana.plumbing.storage import Arrays
 from asiasana.text.lexicon import SHORTEST_PART, Lexicon, surface_term, term
 from asiasana.text.morphology import morphology_for
 from asiasana.text.reading import Reading, WordClass

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_matrix, vstack
 from sparse_dot_topn import _core
 
+from asiasana.plumbing.storage import Arrays
 from asiasana.signals.pairs import best_first
-from asiasana.storage import Arrays
 
 _BLOCK = 2_000_000  # values to sort at a time
 _EMPTY = csr_matrix((0, 0), dtype=np.float32)

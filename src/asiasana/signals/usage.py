@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from asiasana.plumbing.storage import Arrays
 from asiasana.signals.features import Features
 from asiasana.signals.ontology import link_matrix
 from asiasana.signals.pairs import concepts_of
-from asiasana.storage import Arrays
 from asiasana.vocabulary import Vocabulary
 
 _NAMES = (

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
+from asiasana.plumbing.storage import Arrays
 from asiasana.signals.pairs import find
 from asiasana.signals.sparse import matrix, rows_of, strongest_places
 from asiasana.signals.terms import VIEW_SHIFT, VIEW_WEIGHTS, View
-from asiasana.storage import Arrays
 
 _TERMS = 160, 400  # kept of a short and of a long text: the rest cost time and add little
 _TITLE_SHARE = 0.22  # of the squared weights of the words, at least

@@ -14,7 +14,7 @@ from functools import lru_cache
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from asiasana.storage import Arrays
+from asiasana.plumbing.storage import Arrays
 from asiasana.text.morphology import morphology_for
 from asiasana.text.reading import Reading, WordClass
 from asiasana.text.words import spelling

@@ -10,7 +10,7 @@ from asiasana.model import Model
 from asiasana.signals.observing import Observer
 from asiasana.training.examples import Examples
 from asiasana.training.folds import RANKED
-from asiasana.training.settings import Settings
+from asiasana.training.settings import TrainingSettings
 
 _STORED_FORMS = 120_000
 
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 def train(
     documents: Iterable[Document],
     observer: Observer,
-    settings: Settings,
+    settings: TrainingSettings,
     background: Iterable[Document] | None = None,
     jobs: int | None = None,
 ) -> Model:

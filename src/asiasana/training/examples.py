@@ -12,8 +12,8 @@ from xxhash import xxh3_64_intdigest
 from asiasana.corpus.document import Document
 from asiasana.corpus.subjects import SubjectMapper
 from asiasana.errors import InputError
-from asiasana.parallel import ordered_map
-from asiasana.progress import progress
+from asiasana.plumbing.parallel import ordered_map
+from asiasana.plumbing.progress import progress
 from asiasana.signals.observing import Observed, Observer
 from asiasana.signals.pairs import documents_of
 from asiasana.signals.sparse import matrix

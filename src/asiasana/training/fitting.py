@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 
 from asiasana.errors import InputError
 from asiasana.model import Model
-from asiasana.parallel import worker_count
-from asiasana.progress import progress
+from asiasana.plumbing.parallel import worker_count
+from asiasana.plumbing.progress import progress
 from asiasana.ranking.ranker import Ranker
 from asiasana.signals.associative import SIGNALS
 from asiasana.signals.associative.signal import LARGE
@@ -25,7 +25,7 @@ from asiasana.training.calibration import calibrate, choose_cut
 from asiasana.training.examples import Examples
 from asiasana.training.folds import cross_fit, folds_of, learner
 from asiasana.training.rankers import fit_ranker
-from asiasana.training.settings import Settings
+from asiasana.training.settings import TrainingSettings
 from asiasana.training.untrained import describe
 
 FEWEST_DOCUMENTS = 2
@@ -35,7 +35,7 @@ _TRIAL_DOCUMENTS = 500  # held-out documents are enough to calibrate on
 
 def fit(
     examples: Examples,
-    settings: Settings,
+    settings: TrainingSettings,
     background: Knowledge | None = None,
     *,
     jobs: int | None = None,
@@ -113,7 +113,7 @@ def fit(
 
 
 def learn_background(
-    wider: Examples, examples: Examples, settings: Settings
+    wider: Examples, examples: Examples, settings: TrainingSettings
 ) -> tuple[Knowledge, int]:
     """What a background corpus teaches, and from how many documents."""
     allowed = examples.observer.vocabulary.select(settings.include, settings.exclude)

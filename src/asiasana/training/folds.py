@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from asiasana.progress import progress
+from asiasana.plumbing.progress import progress
 from asiasana.signals.associative import SIGNALS, Associations
 from asiasana.signals.associative.signal import Lesson
 from asiasana.signals.candidates import Signals
@@ -18,7 +18,7 @@ from asiasana.signals.ontology import link_matrix
 from asiasana.signals.usage import Usage
 from asiasana.signals.weighting import Weighting
 from asiasana.training.examples import Examples
-from asiasana.training.settings import Settings
+from asiasana.training.settings import TrainingSettings
 
 RANKED = 12_000  # documents are enough for the ranker
 _MOST_CANDIDATES = 1_500_000
@@ -29,7 +29,7 @@ _BLOCK = 500  # documents
 Learn = Callable[[np.ndarray | slice], Knowledge]
 
 
-def learner(examples: Examples, settings: Settings, background: bool = False) -> Learn:
+def learner(examples: Examples, settings: TrainingSettings, background: bool = False) -> Learn:
     """A function that learns from any rows of the examples."""
     observed, subjects, observer = examples.observed, examples.subjects, examples.observer
     associate: Callable[[np.ndarray | slice], Associations] | None = None

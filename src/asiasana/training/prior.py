@@ -4,8 +4,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from asiasana.plumbing.storage import read_folder, unnest
 from asiasana.ranking.ranker import Ranker
-from asiasana.storage import read_folder, unnest
 
 FOLDER = Path(__file__).parents[1] / "prior"
 KIND, VERSION = "prior", 1

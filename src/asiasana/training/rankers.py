@@ -13,7 +13,7 @@ from asiasana.signals.associative import SIGNALS
 from asiasana.signals.candidates import BACKGROUND, TITLE
 from asiasana.signals.features import Features
 from asiasana.training.prior import read_prior
-from asiasana.training.settings import Settings
+from asiasana.training.settings import TrainingSettings
 
 # The screen sees these and the associative signals' scores.
 _SCREENING = {
@@ -26,7 +26,7 @@ _LEAST_TRUST = 0.2  # below this it is not worth the time that its trees take
 
 
 def fit_ranker(
-    candidates: Features, right: np.ndarray, context: Context, settings: Settings
+    candidates: Features, right: np.ndarray, context: Context, settings: TrainingSettings
 ) -> Ranker:
     if settings.method == "maui":
         names, rows = _table(candidates, settings)
@@ -46,7 +46,7 @@ def boost_ranker(
     candidates: Features,
     right: np.ndarray,
     context: Context,
-    settings: Settings,
+    settings: TrainingSettings,
     directions: Mapping[str, int] | None = None,
     brevity: float = 1,
 ) -> Ranker:
@@ -77,6 +77,6 @@ def _screens(feature: str) -> bool:
     return own in _SCREENING or own.partition("_")[0] in {kind.name for kind in SIGNALS}
 
 
-def _table(candidates: Features, settings: Settings) -> tuple[tuple[str, ...], np.ndarray]:
+def _table(candidates: Features, settings: TrainingSettings) -> tuple[tuple[str, ...], np.ndarray]:
     _, names, values = candidates.only([name for name in candidates.names if settings.uses(name)])
     return names, values

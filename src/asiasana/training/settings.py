@@ -23,7 +23,7 @@ METHODS: dict[str, tuple[str, ...] | None] = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class TrainingSettings:
     """`without` names signals, features or "prior" to do without; `pruning` is for `maui`."""
 
     method: str = "auto"

@@ -2,6 +2,6 @@
 
 from asiasana.vocabulary.labels import Labels
 from asiasana.vocabulary.links import Links
-from asiasana.vocabulary.vocabulary import Repair, Source, Summary, Vocabulary
+from asiasana.vocabulary.vocabulary import Repair, Source, Vocabulary, VocabularySummary
 
-__all__ = ["Labels", "Links", "Repair", "Source", "Summary", "Vocabulary"]
+__all__ = ["Labels", "Links", "Repair", "Source", "Vocabulary", "VocabularySummary"]

@@ -4,12 +4,12 @@ import numpy as np
 import xxhash
 
 from asiasana.errors import InputError
-from asiasana.storage import Arrays, nest
+from asiasana.plumbing.storage import Arrays, nest
 from asiasana.vocabulary import hierarchy
 from asiasana.vocabulary.concepts import Concepts
 from asiasana.vocabulary.links import Links, as_pairs, distinct
 from asiasana.vocabulary.naming import name_arrays
-from asiasana.vocabulary.statements import Link, Statements
+from asiasana.vocabulary.statements import Relation, Statements
 from asiasana.vocabulary.vocabulary import Repair, packed
 
 
@@ -56,10 +56,13 @@ def _former(concepts: Concepts) -> Arrays:
 
 def _links(concepts: Concepts) -> Arrays:
     broader = _between_concepts(
-        concepts, "broader", _past_retired(concepts, Link.BROADER, Link.SUBCLASS), Link.BROAD_MATCH
+        concepts,
+        "broader",
+        _past_retired(concepts, Relation.BROADER, Relation.SUBCLASS),
+        Relation.BROAD_MATCH,
     )
-    related = concepts.statements.pairs(Link.RELATED)
-    related = _between_concepts(concepts, "related", related, Link.RELATED_MATCH)
+    related = concepts.statements.pairs(Relation.RELATED)
+    related = _between_concepts(concepts, "related", related, Relation.RELATED_MATCH)
     levels = hierarchy.measure(broader, len(concepts))
     concepts.note(
         "concepts in cycles given a common level", np.array(concepts.resources)[levels.in_cycle]
@@ -75,7 +78,7 @@ def _links(concepts: Concepts) -> Arrays:
     }
 
 
-def _past_retired(concepts: Concepts, *links: Link) -> np.ndarray:
+def _past_retired(concepts: Concepts, *links: Relation) -> np.ndarray:
     """The links, in which a retired concept's children go to its own broader concepts."""
     pairs, retired = distinct(concepts.statements.pairs(*links)), concepts.retired
     live = concepts.number >= 0
@@ -90,7 +93,7 @@ def _past_retired(concepts: Concepts, *links: Link) -> np.ndarray:
 
 
 def _between_concepts(
-    concepts: Concepts, name: str, pairs: np.ndarray, mapping: Link
+    concepts: Concepts, name: str, pairs: np.ndarray, mapping: Relation
 ) -> np.ndarray:
     """Links as rows of two concepts. A mapping counts when both its ends are here."""
     number = concepts.number
@@ -106,9 +109,11 @@ def _between_concepts(
 
 def _groups(concepts: Concepts) -> Arrays:
     pairs = concepts.statements.pairs
-    types = pairs(Link.TYPE)
+    types = pairs(Relation.TYPE)
     types = types[(concepts.number[types[:, 0]] >= 0) & ~concepts.plain_types[types[:, 1]]]
-    held = np.concatenate([pairs(Link.MEMBER), pairs(Link.IN_SCHEME)[:, ::-1], types[:, ::-1]])
+    held = np.concatenate(
+        [pairs(Relation.MEMBER), pairs(Relation.IN_SCHEME)[:, ::-1], types[:, ::-1]]
+    )
     named = (concepts.groups | concepts.mask(held[:, 0])) & ~concepts.blank
     groups = concepts.in_order(named)
     held = np.concatenate([held, _through_blanks(held, concepts.blank)])

@@ -7,7 +7,7 @@ import numpy as np
 
 from asiasana.vocabulary import hierarchy
 from asiasana.vocabulary.links import Links, as_pairs
-from asiasana.vocabulary.statements import BLANK, Link, Statements, Text
+from asiasana.vocabulary.statements import BLANK, LiteralRole, Relation, Statements
 from asiasana.vocabulary.vocabulary import Repair
 
 _W3 = r"https?://www\.w3\.org/"
@@ -27,9 +27,9 @@ class Concepts:
         self.repairs: list[Repair] = []
         self.uris = list(statements.resources)
         self.blank = np.array([uri.startswith(BLANK) for uri in self.uris], bool)
-        self._types = statements.pairs(Link.TYPE)
-        self._subclasses = Links.of(statements.pairs(Link.SUBCLASS)[:, ::-1], len(self.uris))
-        self._classes = np.union1d(self._types[:, 1], statements.pairs(Link.SUBCLASS)[:, 1])
+        self._types = statements.pairs(Relation.TYPE)
+        self._subclasses = Links.of(statements.pairs(Relation.SUBCLASS)[:, ::-1], len(self.uris))
+        self._classes = np.union1d(self._types[:, 1], statements.pairs(Relation.SUBCLASS)[:, 1])
         #: The classes that say only that a resource is a concept or a class.
         self.plain_types = self.mask(self._matching(f"{_CONCEPT}|{_CLASS}"))
 
@@ -87,17 +87,21 @@ class Concepts:
     def _instances(self, classes: np.ndarray) -> np.ndarray:
         return self.mask(self._types[classes[self._types[:, 1]], 0])
 
-    def _linked(self, *links: Link) -> np.ndarray:
+    def _linked(self, *links: Relation) -> np.ndarray:
         return self.mask(self.statements.pairs(*links).ravel())
 
-    def _having(self, *roles: Text) -> np.ndarray:
+    def _having(self, *roles: LiteralRole) -> np.ndarray:
         subjects, role, _ = self.statements.literal_columns()
         return self.mask(subjects[np.isin(role, roles)])
 
     def _find_labelled(self) -> tuple[np.ndarray, np.ndarray]:
         """Which resources have a label, and the first source that has a literal of each."""
-        xl = self.statements.pairs(Link.XL_PREFERRED, Link.XL_ALTERNATIVE, Link.XL_HIDDEN)
-        labelled = self._having(Text.PREFERRED, Text.NAME, Text.ALTERNATIVE, Text.HIDDEN)
+        xl = self.statements.pairs(
+            Relation.XL_PREFERRED, Relation.XL_ALTERNATIVE, Relation.XL_HIDDEN
+        )
+        labelled = self._having(
+            LiteralRole.PREFERRED, LiteralRole.NAME, LiteralRole.ALTERNATIVE, LiteralRole.HIDDEN
+        )
         subjects, sources = self.statements.literal_columns()[0], self.statements.sources()[1]
         first = np.full(len(self.uris), sources.max(initial=0), np.int32)
         np.minimum.at(first, subjects, sources)
@@ -106,18 +110,20 @@ class Concepts:
 
     def _find_concepts(self) -> np.ndarray:
         pairs = self.statements.pairs
-        in_hierarchy = self._linked(Link.BROADER)
-        found = self.declared & (self.labelled | in_hierarchy | self._having(Text.NOTATION))
+        in_hierarchy = self._linked(Relation.BROADER)
+        found = self.declared & (self.labelled | in_hierarchy | self._having(LiteralRole.NOTATION))
 
         # SKOS lets a file leave the type unsaid.
-        preferred = self._having(Text.PREFERRED) | self.mask(pairs(Link.XL_PREFERRED)[:, 0])
-        in_scheme = self.mask(pairs(Link.IN_SCHEME)[:, 0])
-        implied = preferred & (in_hierarchy | in_scheme | self._linked(Link.RELATED))
+        preferred = self._having(LiteralRole.PREFERRED) | self.mask(
+            pairs(Relation.XL_PREFERRED)[:, 0]
+        )
+        in_scheme = self.mask(pairs(Relation.IN_SCHEME)[:, 0])
+        implied = preferred & (in_hierarchy | in_scheme | self._linked(Relation.RELATED))
 
         # Beside SKOS concepts a class describes the file itself; elsewhere it is the content.
         skos_sources = self.statements.sources()[0][self._family(_CONCEPT)[self._types[:, 1]]]
         elsewhere = ~np.isin(self._first_source, skos_sources)
-        classes = self._instances(self._family(_CLASS)) | self._linked(Link.SUBCLASS)
+        classes = self._instances(self._family(_CLASS)) | self._linked(Relation.SUBCLASS)
         implied |= elsewhere & classes & self.labelled
         if not (found | implied).any():
             implied = preferred
@@ -125,23 +131,23 @@ class Concepts:
         meta = self._family(f"{_CONCEPT}|{_CLASS}|{_GROUP}|{_MACHINERY}")
         meta |= self.mask(self._types[(classes | found)[self._types[:, 0]], 1])
         meta |= self.mask(self._matching(_W3 + ".*")) | self._instances(self._family(_MACHINERY))
-        groups = self.groups | self.mask(pairs(Link.IN_SCHEME)[:, 1])
-        groups |= self.mask(pairs(Link.MEMBER)[:, 0])
+        groups = self.groups | self.mask(pairs(Relation.IN_SCHEME)[:, 1])
+        groups |= self.mask(pairs(Relation.MEMBER)[:, 0])
         return (found | (implied & ~meta & ~groups)) & ~self.blank
 
     def _retire(self, found: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The retired resources, and rows of (retired resource, a resource that replaces it)."""
         statements = self.statements
         subjects, roles, _ = statements.literal_columns()
-        flags = np.flatnonzero(roles == Text.DEPRECATED)
+        flags = np.flatnonzero(roles == LiteralRole.DEPRECATED)
         flags = flags[[statements.texts[row].strip().lower() in _TRUE for row in flags]]
         bins = self._family(_DEPRECATED)  # old ontologies move a retired class under one
         deprecated = self.mask(subjects[flags]) | self._instances(bins) | (bins & found)
 
-        steps = statements.pairs(Link.REPLACED_BY)
+        steps = statements.pairs(Relation.REPLACED_BY)
         steps = steps[steps[:, 0] != steps[:, 1]]
         replaced = self.mask(steps[:, 0])
-        same = statements.pairs(Link.EQUIVALENT)
+        same = statements.pairs(Relation.EQUIVALENT)
         same = np.concatenate([same, same[:, ::-1]])
         same = same[(deprecated & ~replaced)[same[:, 0]] & found[same[:, 1]]]
         steps = np.concatenate([steps, same])
@@ -152,9 +158,9 @@ class Concepts:
         return retired, hierarchy.chain_ends(steps[retired[steps[:, 0]]], found & ~retired)
 
     def _merge(self, live: np.ndarray) -> np.ndarray:
-        same = self.statements.pairs(Link.EQUIVALENT)
+        same = self.statements.pairs(Relation.EQUIVALENT)
         # A stub that stands for another vocabulary's concept has no place in the hierarchy.
-        stub = ~self._linked(Link.BROADER, Link.SUBCLASS)
+        stub = ~self._linked(Relation.BROADER, Relation.SUBCLASS)
         moves = []
         for equals in hierarchy.equivalents(same[live[same].all(axis=1)]):
             kept = min(equals, key=lambda r: (self._first_source[r], stub[r], self.uris[r]))

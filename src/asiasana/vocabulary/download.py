@@ -10,9 +10,10 @@ from urllib.parse import quote, urlsplit
 
 import xxhash
 
-from asiasana import __version__, files
+from asiasana import __version__
 from asiasana.errors import InputError, LimitError
-from asiasana.progress import progress
+from asiasana.plumbing import files
+from asiasana.plumbing.progress import progress
 
 CHOICES = "a file, a URL, 'yso' or 'finto:ID'"
 FINTO = "https://api.finto.fi/rest/v1"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asiasana.storage import Arrays
+from asiasana.plumbing.storage import Arrays
 
 
 @dataclass(frozen=True, eq=False)

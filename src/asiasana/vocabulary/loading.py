@@ -6,8 +6,8 @@ from pathlib import Path
 
 import xxhash
 
-from asiasana import files, storage
 from asiasana.errors import InputError, ModelError
+from asiasana.plumbing import files, storage
 from asiasana.vocabulary import download
 from asiasana.vocabulary.statements import Statements
 from asiasana.vocabulary.vocabulary import Source, Vocabulary
@@ -58,7 +58,11 @@ def _is_table(path: Path) -> bool:
 def _key(parts: Sequence[Path | Vocabulary]) -> str:
     # The readers' own code is part of the key, so an upgrade never meets an old compilation.
     here = Path(__file__).parent
-    code = [*sorted(here.glob("*.py")), here.parent / "files.py", here.parent / "tables.py"]
+    code = [
+        *sorted(here.glob("*.py")),
+        Path(files.__file__),
+        Path(files.__file__).with_name("tables.py"),
+    ]
     digest = xxhash.xxh3_128()
     for part in [*code, *parts]:
         if isinstance(part, Vocabulary):

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from asiasana.errors import LimitError
-from asiasana.storage import Arrays
+from asiasana.plumbing.storage import Arrays
 from asiasana.vocabulary.concepts import Concepts
 from asiasana.vocabulary.labels import (
     ALTERNATIVE,
@@ -16,16 +16,16 @@ from asiasana.vocabulary.labels import (
     tidy,
 )
 from asiasana.vocabulary.links import Links
-from asiasana.vocabulary.statements import Link, Text
+from asiasana.vocabulary.statements import LiteralRole, Relation
 from asiasana.vocabulary.vocabulary import packed
 
 MAX_LANGUAGES = 10_000
 MAX_LABEL = 10_000
 
 _XL_ROLES = {
-    Link.XL_PREFERRED: Text.PREFERRED,
-    Link.XL_ALTERNATIVE: Text.ALTERNATIVE,
-    Link.XL_HIDDEN: Text.HIDDEN,
+    Relation.XL_PREFERRED: LiteralRole.PREFERRED,
+    Relation.XL_ALTERNATIVE: LiteralRole.ALTERNATIVE,
+    Relation.XL_HIDDEN: LiteralRole.HIDDEN,
 }
 # A classification's index terms end in their class or classes: (14.09), (46.8+), (41 ... 48).
 _CLASS_NUMBERS = re.compile(r"(\d[\d.]*)\+?( ?(\.\.\.|…) ?[\d.]+\+?)?")
@@ -38,7 +38,7 @@ def name_arrays(concepts: Concepts) -> Arrays:
 
 def _notations(concepts: Concepts) -> list[str]:
     subjects, roles, _ = concepts.statements.literal_columns()
-    rows = np.flatnonzero((roles == Text.NOTATION) & (concepts.number[subjects] >= 0))
+    rows = np.flatnonzero((roles == LiteralRole.NOTATION) & (concepts.number[subjects] >= 0))
     claims = zip(
         concepts.merged[subjects[rows]].tolist(),
         (tidy(concepts.statements.texts[row]) for row in rows.tolist()),
@@ -74,9 +74,9 @@ def _labels(concepts: Concepts, notations: list[str]) -> Arrays:
         order = order[text[order] != 0]
     order = order[np.argsort(slot[order] * 32 + claim[order], kind="stable")]
     first, role = _starts(slot[order]), roles[order]
-    kinds = np.where(role == Text.HIDDEN, HIDDEN, ALTERNATIVE).astype(np.uint8)
-    kinds[first & (role <= Text.NAME)] = PREFERRED
-    rivals = order[~first & (claim[order] == Text.PREFERRED * 4)]
+    kinds = np.where(role == LiteralRole.HIDDEN, HIDDEN, ALTERNATIVE).astype(np.uint8)
+    kinds[first & (role <= LiteralRole.NAME)] = PREFERRED
+    rivals = order[~first & (claim[order] == LiteralRole.PREFERRED * 4)]
     concepts.note("second preferred labels made alternative", owners[rivals])
 
     by_kind = np.lexsort((kinds, concept[order]))
@@ -96,9 +96,9 @@ def _labels(concepts: Concepts, notations: list[str]) -> Arrays:
 def _label_rows(concepts: Concepts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The resource, the role and the literal of each label of a concept."""
     subjects, roles, _ = concepts.statements.literal_columns()
-    rows = np.flatnonzero(roles <= Text.HIDDEN)
+    rows = np.flatnonzero(roles <= LiteralRole.HIDDEN)
     parts = [(subjects[rows], roles[rows], rows)]
-    rows = np.flatnonzero(roles == Text.XL_FORM)
+    rows = np.flatnonzero(roles == LiteralRole.XL_FORM)
     forms = Links.of(np.column_stack([subjects[rows], rows]), len(concepts.uris))
     for link, role in _XL_ROLES.items():
         owners, labels = concepts.statements.pairs(link).T
@@ -106,8 +106,10 @@ def _label_rows(concepts: Concepts) -> tuple[np.ndarray, np.ndarray, np.ndarray]
         parts.append((owners.repeat(forms.counts()[labels]), np.full_like(rows, role), rows))
     owners, roles, rows = map(np.concatenate, zip(*parts, strict=True))
 
-    synonyms = concepts.mask(owners[roles >= Text.ALTERNATIVE])
-    named = concepts.mask(owners[roles < Text.ALTERNATIVE]) | concepts.retired | concepts.blank
+    synonyms = concepts.mask(owners[roles >= LiteralRole.ALTERNATIVE])
+    named = (
+        concepts.mask(owners[roles < LiteralRole.ALTERNATIVE]) | concepts.retired | concepts.blank
+    )
     stray = synonyms & ~named & (concepts.number < 0)
     concepts.note("resources with only synonyms left out", np.flatnonzero(stray))
     kept = concepts.number[owners] >= 0
@@ -134,7 +136,7 @@ def _label_texts(
         )
     if known := set(notations) - {""}:
         cut = []
-        for label in np.flatnonzero(roles >= Text.ALTERNATIVE).tolist():
+        for label in np.flatnonzero(roles >= LiteralRole.ALTERNATIVE).tolist():
             name, qualifier = split_qualifier(texts[label])
             if (numbers := _CLASS_NUMBERS.fullmatch(qualifier)) and numbers[1] in known:
                 texts[label] = name

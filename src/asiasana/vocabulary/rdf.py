@@ -5,54 +5,54 @@ from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode
 
-from asiasana.progress import progress
-from asiasana.vocabulary.statements import BLANK, Link, Statements, Text
+from asiasana.plumbing.progress import progress
+from asiasana.vocabulary.statements import BLANK, LiteralRole, Relation, Statements
 from asiasana.vocabulary.syntax import read_quads
 
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _XL = "http://www.w3.org/2008/05/skos-xl#"
 _LINKS_BY_URI = {
-    f"{_RDF}type": Link.TYPE,
-    f"{_RDF}first": Link.MEMBER,
-    f"{_RDF}rest": Link.MEMBER,
-    f"{_XL}prefLabel": Link.XL_PREFERRED,
-    f"{_XL}altLabel": Link.XL_ALTERNATIVE,
-    f"{_XL}hiddenLabel": Link.XL_HIDDEN,
+    f"{_RDF}type": Relation.TYPE,
+    f"{_RDF}first": Relation.MEMBER,
+    f"{_RDF}rest": Relation.MEMBER,
+    f"{_XL}prefLabel": Relation.XL_PREFERRED,
+    f"{_XL}altLabel": Relation.XL_ALTERNATIVE,
+    f"{_XL}hiddenLabel": Relation.XL_HIDDEN,
 }
 # Other properties go by their local name, for each old ontology has them in a namespace of its own.
 _LINKS = {
-    "subClassOf": Link.SUBCLASS,
+    "subClassOf": Relation.SUBCLASS,
     **dict.fromkeys(
-        ("broader", "broaderGeneric", "broaderPartitive", "broaderInstantial"), Link.BROADER
+        ("broader", "broaderGeneric", "broaderPartitive", "broaderInstantial"), Relation.BROADER
     ),
-    **dict.fromkeys(("related", "partOf", "associativeRelation"), Link.RELATED),
-    **dict.fromkeys(("weakAssociativeRelation", "strongAssociativeRelation"), Link.RELATED),
-    "broadMatch": Link.BROAD_MATCH,
-    "relatedMatch": Link.RELATED_MATCH,
-    **dict.fromkeys(("exactMatch", "equivalentClass", "sameAs"), Link.EQUIVALENT),
-    **dict.fromkeys(("isReplacedBy", "deprecatedReplacedBy"), Link.REPLACED_BY),
-    **dict.fromkeys(("inScheme", "topConceptOf"), Link.IN_SCHEME),
-    **dict.fromkeys(("member", "memberList", "subGroup"), Link.MEMBER),
+    **dict.fromkeys(("related", "partOf", "associativeRelation"), Relation.RELATED),
+    **dict.fromkeys(("weakAssociativeRelation", "strongAssociativeRelation"), Relation.RELATED),
+    "broadMatch": Relation.BROAD_MATCH,
+    "relatedMatch": Relation.RELATED_MATCH,
+    **dict.fromkeys(("exactMatch", "equivalentClass", "sameAs"), Relation.EQUIVALENT),
+    **dict.fromkeys(("isReplacedBy", "deprecatedReplacedBy"), Relation.REPLACED_BY),
+    **dict.fromkeys(("inScheme", "topConceptOf"), Relation.IN_SCHEME),
+    **dict.fromkeys(("member", "memberList", "subGroup"), Relation.MEMBER),
 }
 _INVERSE_LINKS = {
     **dict.fromkeys(
-        ("narrower", "narrowerGeneric", "narrowerPartitive", "narrowerInstantial"), Link.BROADER
+        ("narrower", "narrowerGeneric", "narrowerPartitive", "narrowerInstantial"), Relation.BROADER
     ),
-    "narrowMatch": Link.BROAD_MATCH,
-    "replaces": Link.REPLACED_BY,
-    "hasTopConcept": Link.IN_SCHEME,
-    "superGroup": Link.MEMBER,
+    "narrowMatch": Relation.BROAD_MATCH,
+    "replaces": Relation.REPLACED_BY,
+    "hasTopConcept": Relation.IN_SCHEME,
+    "superGroup": Relation.MEMBER,
 }
 _TEXTS = {
-    "prefLabel": Text.PREFERRED,
-    "label": Text.NAME,
-    "altLabel": Text.ALTERNATIVE,
+    "prefLabel": LiteralRole.PREFERRED,
+    "label": LiteralRole.NAME,
+    "altLabel": LiteralRole.ALTERNATIVE,
     **dict.fromkeys(
-        ("hiddenLabel", "oldLabel", "singularPrefLabel", "singularAltLabel"), Text.HIDDEN
+        ("hiddenLabel", "oldLabel", "singularPrefLabel", "singularAltLabel"), LiteralRole.HIDDEN
     ),
-    "literalForm": Text.XL_FORM,
-    "notation": Text.NOTATION,
-    "deprecated": Text.DEPRECATED,
+    "literalForm": LiteralRole.XL_FORM,
+    "notation": LiteralRole.NOTATION,
+    "deprecated": LiteralRole.DEPRECATED,
 }
 
 

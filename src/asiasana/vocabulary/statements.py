@@ -14,7 +14,7 @@ SKOS = "http://www.w3.org/2004/02/skos/core#"
 BLANK = "_:"
 
 
-class Link(Enum):
+class Relation(Enum):
     """How one resource stands to another."""
 
     TYPE = auto()
@@ -32,7 +32,7 @@ class Link(Enum):
     XL_HIDDEN = auto()
 
 
-class Text(IntEnum):
+class LiteralRole(IntEnum):
     """What a literal is to its resource. Labels come first, by their claim to be preferred."""
 
     PREFERRED = auto()
@@ -50,15 +50,15 @@ class Statements:
     def __init__(self) -> None:
         self.resources: defaultdict[str, int] = defaultdict(count().__next__)
         self.tags: defaultdict[str | None, int] = defaultdict(count().__next__)
-        self.links = {link: array("i") for link in Link}  # subject, object
+        self.links = {link: array("i") for link in Relation}  # subject, object
         self.literals = array("i")  # subject, Text, tag
         self.texts: list[str] = []
         self._ends: list[tuple[int, int]] = []
 
-    def link(self, subject: str, link: Link, target: str) -> None:
+    def link(self, subject: str, link: Relation, target: str) -> None:
         self.links[link].extend((self.resources[subject], self.resources[target]))
 
-    def text(self, subject: str, role: Text, text: str, tag: str | None = None) -> None:
+    def text(self, subject: str, role: LiteralRole, text: str, tag: str | None = None) -> None:
         self.literals.extend((self.resources[subject], role, self.tags[tag]))
         self.texts.append(text)
 
@@ -66,9 +66,9 @@ class Statements:
         return len(self.texts) + sum(map(len, self.links.values())) // 2
 
     def end_source(self) -> None:
-        self._ends.append((len(self.links[Link.TYPE]) // 2, len(self.texts)))
+        self._ends.append((len(self.links[Relation.TYPE]) // 2, len(self.texts)))
 
-    def pairs(self, *links: Link) -> np.ndarray:
+    def pairs(self, *links: Relation) -> np.ndarray:
         """Rows of (subject, object)."""
         return np.concatenate([np.asarray(self.links[link]) for link in links]).reshape(-1, 2)
 
@@ -86,23 +86,23 @@ class Statements:
         """Say again what a compiled vocabulary holds, so that it can be joined to others."""
         uris = [*vocabulary.uris, *vocabulary.groups]
         for concept, uri in enumerate(vocabulary.uris):
-            self.link(uri, Link.TYPE, f"{SKOS}Concept")
+            self.link(uri, Relation.TYPE, f"{SKOS}Concept")
             if notation := vocabulary.notation(concept):
-                self.text(uri, Text.NOTATION, notation)
-        roles = (Text.PREFERRED, Text.ALTERNATIVE, Text.HIDDEN)
+                self.text(uri, LiteralRole.NOTATION, notation)
+        roles = (LiteralRole.PREFERRED, LiteralRole.ALTERNATIVE, LiteralRole.HIDDEN)
         for language in (*vocabulary.languages, UNTAGGED):
             for concept, kind, text in zip(
                 *vocabulary.labels(language, untagged=False), strict=True
             ):
                 self.text(uris[concept], roles[kind], text, language)
         for link, links in (
-            (Link.BROADER, vocabulary.broader),
-            (Link.RELATED, vocabulary.related),
-            (Link.MEMBER, vocabulary.members),
+            (Relation.BROADER, vocabulary.broader),
+            (Relation.RELATED, vocabulary.related),
+            (Relation.MEMBER, vocabulary.members),
         ):
             for subject, target in links.pairs().tolist():
                 self.link(uris[subject], link, uris[target])
         for uri in vocabulary.former_uris:
-            self.text(uri, Text.DEPRECATED, "true")
+            self.text(uri, LiteralRole.DEPRECATED, "true")
             for concept in vocabulary.successors(uri):
-                self.link(uri, Link.REPLACED_BY, uris[concept])
+                self.link(uri, Relation.REPLACED_BY, uris[concept])

@@ -17,8 +17,8 @@ from xml.sax.saxutils import XMLGenerator
 
 from pyoxigraph import Quad, RdfFormat, parse
 
-from asiasana import files
 from asiasana.errors import InputError, LimitError
+from asiasana.plumbing import files
 
 MAX_NESTING = 200
 MAX_CONTEXT = 2_000

@@ -5,22 +5,26 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from asiasana import files, tables
 from asiasana.errors import InputError
-from asiasana.vocabulary.statements import SKOS, Link, Statements, Text
+from asiasana.plumbing import files, tables
+from asiasana.vocabulary.statements import SKOS, LiteralRole, Relation, Statements
 
 _URI = re.compile(r"<([^\s<>]+)>|([A-Za-z][\w+.-]*:[^\s<>]+)")
 _LABEL_COLUMN = re.compile(
     r"(?:skos:)?(pref|alt|hidden)?[ _]?labels?(?:[ _@-]\(?([a-z]{2,3}(?:[-_]\w{2,4})?)\)?)?"
 )
 _LABELS = {
-    None: Text.PREFERRED,
-    "pref": Text.PREFERRED,
-    "alt": Text.ALTERNATIVE,
-    "hidden": Text.HIDDEN,
+    None: LiteralRole.PREFERRED,
+    "pref": LiteralRole.PREFERRED,
+    "alt": LiteralRole.ALTERNATIVE,
+    "hidden": LiteralRole.HIDDEN,
 }
-_VALUES = {"notation": Text.NOTATION, "deprecated": Text.DEPRECATED}
-_LINKS = {"broader": Link.BROADER, "related": Link.RELATED, "replaced_by": Link.REPLACED_BY}
+_VALUES = {"notation": LiteralRole.NOTATION, "deprecated": LiteralRole.DEPRECATED}
+_LINKS = {
+    "broader": Relation.BROADER,
+    "related": Relation.RELATED,
+    "replaced_by": Relation.REPLACED_BY,
+}
 _FORM = (
     "Name the columns in the first row (uri, label_fi, label_sv, …), "
     "or write each line as <URI> TAB label."
@@ -31,20 +35,20 @@ log = logging.getLogger(__name__)
 
 def read_concept_table(path: Path, statements: Statements) -> None:
     """Add a concept for each row. A URI on several rows gets what they all say."""
-    labels: dict[str, tuple[Text, str | None]] = {}
+    labels: dict[str, tuple[LiteralRole, str | None]] = {}
     for line, row in _rows(path):
         if not labels:
             labels = _label_columns(list(row))
             if unread := row.keys() - {"uri", *labels, *_VALUES, *_LINKS}:
                 log.info("%s: these columns are not read: %s.", path, ", ".join(sorted(unread)))
         uri = _uri(row["uri"], path, line)
-        statements.link(uri, Link.TYPE, f"{SKOS}Concept")
+        statements.link(uri, Relation.TYPE, f"{SKOS}Concept")
         for column, cell in row.items():
             if not cell:
                 continue
             if column in labels:
                 role, tag = labels[column]
-                for text in [cell] if role == Text.PREFERRED else re.split("[|\n]", cell):
+                for text in [cell] if role == LiteralRole.PREFERRED else re.split("[|\n]", cell):
                     statements.text(uri, role, text, tag)
             elif column in _VALUES:
                 statements.text(uri, _VALUES[column], cell)
@@ -53,7 +57,7 @@ def read_concept_table(path: Path, statements: Statements) -> None:
                     statements.link(uri, _LINKS[column], _uri(target.rstrip(",;"), path, line))
 
 
-def _label_columns(columns: list[str]) -> dict[str, tuple[Text, str | None]]:
+def _label_columns(columns: list[str]) -> dict[str, tuple[LiteralRole, str | None]]:
     matches = filter(None, map(_LABEL_COLUMN.fullmatch, columns))
     return {match[0]: (_LABELS[match[1]], match[2]) for match in matches}
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from asiasana.errors import InputError
-from asiasana.storage import Arrays, Strings, nest, unnest
+from asiasana.plumbing.storage import Arrays, Strings, nest, unnest
 from asiasana.vocabulary.labels import PREFERRED, UNTAGGED, Labels, primary_language
 from asiasana.vocabulary.links import Links
 
@@ -28,7 +28,7 @@ class Repair:
 
 
 @dataclass(frozen=True)
-class Summary:
+class VocabularySummary:
     concepts: int
     labels: dict[str, dict[str, int]]
     notations: int
@@ -142,13 +142,13 @@ class Vocabulary:
         names, examples = self._strings("repairs/names"), self._strings("repairs/examples")
         return list(map(Repair, names, self.arrays["repairs/counts"].tolist(), examples))
 
-    def summary(self) -> Summary:
+    def summary(self) -> VocabularySummary:
         """What the vocabulary holds, in counts."""
         kinds = ("preferred", "alternative", "hidden")
         counts = np.zeros((len(self._tags), len(kinds)), int)
         np.add.at(counts, (self.arrays["labels/languages"], self.arrays["labels/kinds"]), 1)
         by_size = sorted(self._tags.items(), key=lambda tag: -counts[tag[1], PREFERRED])
-        return Summary(
+        return VocabularySummary(
             concepts=len(self),
             labels={
                 tag or "und": dict(zip(kinds, counts[number].tolist(), strict=True))

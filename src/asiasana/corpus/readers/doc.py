@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import unword
 
-from asiasana import files
 from asiasana.corpus.document import Document
 from asiasana.corpus.markup import PARAGRAPH, tidy
-from asiasana.corpus.readers import Source
+from asiasana.corpus.readers.source import Source
+from asiasana.plumbing import files
 
 _SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Word's marks for a cell's end, a hyphen that does not break, and an optional one.

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from asiasana.corpus.document import Document
 from asiasana.corpus.markup import PARAGRAPH
-from asiasana.corpus.readers import Source, office
+from asiasana.corpus.readers import office
+from asiasana.corpus.readers.source import Source
 
 _PARTS = ["word/document*.xml", "word/footnotes.xml", "word/endnotes.xml"]
 _BREAKS = {"p": PARAGRAPH, "br": "\n", "cr": "\n", "tab": " ", "noBreakHyphen": "-"}

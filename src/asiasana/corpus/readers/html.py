@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from asiasana import files
 from asiasana.corpus.document import MAX_CHARACTERS, Document
 from asiasana.corpus.markup import html_text, parse_html, tidy
-from asiasana.corpus.readers import Source
+from asiasana.corpus.readers.source import Source
 from asiasana.errors import LimitError
+from asiasana.plumbing import files
 
 MAX_TAGS = 1_000_000
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import IO
 
-from asiasana import files
 from asiasana.corpus.catalogue import from_marc
 from asiasana.corpus.document import Document
 from asiasana.corpus.marc import END_OF_RECORD, MAX_RECORD, MarcRecord
-from asiasana.corpus.readers import Source
+from asiasana.corpus.readers.source import Source
+from asiasana.plumbing import files
 
 _BETWEEN_RECORDS = b"\r\n\0\x1a \xef\xbb\xbf"
 

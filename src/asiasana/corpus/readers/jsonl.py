@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from asiasana import files
 from asiasana.corpus.document import Document, Subject
 from asiasana.corpus.fields import Record, as_subject, parse_subjects, role_of
-from asiasana.corpus.readers import Source
-from asiasana.tables import column_name
+from asiasana.corpus.readers.source import Source
+from asiasana.plumbing import files
+from asiasana.plumbing.tables import column_name
 
 _FORM = 'Write each document as {"text": "…", "subjects": [{"uri": "…"}]}'
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
-from asiasana import files
 from asiasana.corpus.document import MAX_CHARACTERS, Document
 from asiasana.corpus.markup import html_text
-from asiasana.corpus.readers import Source, html
+from asiasana.corpus.readers import html
+from asiasana.corpus.readers.source import Source
 from asiasana.errors import LimitError
+from asiasana.plumbing import files
 
 MAX_NESTING = 100  # a level of a list takes two
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from asiasana.corpus.document import Document
 from asiasana.corpus.markup import PARAGRAPH
-from asiasana.corpus.readers import Source, office
+from asiasana.corpus.readers import office
+from asiasana.corpus.readers.source import Source
 
 _BREAKS = {"p": PARAGRAPH, "h": PARAGRAPH, "line-break": "\n", "tab": " ", "s": " "}
 _SKIPPED = {"annotation", "tracked-changes", "note-citation", "automatic-styles", "binary-data"}

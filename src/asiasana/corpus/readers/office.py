@@ -6,11 +6,11 @@ from collections.abc import Mapping, Set
 from fnmatch import filter as matching
 from zipfile import BadZipFile
 
-from asiasana import files
 from asiasana.corpus.markup import PARAGRAPH, text_of
-from asiasana.corpus.readers import Source
+from asiasana.corpus.readers.source import Source
 from asiasana.corpus.xmlstream import XmlStream
 from asiasana.errors import LimitError
+from asiasana.plumbing import files
 
 MAX_PART = 100_000_000  # bytes of XML, which take ten times that as a tree
 

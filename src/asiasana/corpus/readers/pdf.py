@@ -8,10 +8,10 @@ from typing import Any
 
 import pypdfium2
 
-from asiasana import files
 from asiasana.corpus.document import MAX_CHARACTERS, Document
 from asiasana.corpus.pages import Line, running_text
-from asiasana.corpus.readers import Source
+from asiasana.corpus.readers.source import Source
+from asiasana.plumbing import files
 
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe in threads
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from asiasana import files
 from asiasana.corpus.document import Document
-from asiasana.corpus.readers import Source
+from asiasana.corpus.readers.source import Source
+from asiasana.plumbing import files
 
 
 def read(source: Source) -> Iterator[Document]:

@@ -10,7 +10,7 @@ from pyoxigraph import Literal, NamedNode
 
 from asiasana.corpus.document import Document, Subject
 from asiasana.corpus.fields import Record, role_of
-from asiasana.corpus.readers import Source
+from asiasana.corpus.readers.source import Source
 from asiasana.vocabulary.syntax import read_quads
 
 Graph = dict[Any, dict[str, list[Any]]]  # resource: local name of a property: values

@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Iterator
 
-from asiasana import tables
 from asiasana.corpus.document import Document
 from asiasana.corpus.fields import Record, role_of
-from asiasana.corpus.readers import Source
+from asiasana.corpus.readers.source import Source
+from asiasana.plumbing import tables
 
 _TEXT_ROLES = ("text", "title", "abstract")
 

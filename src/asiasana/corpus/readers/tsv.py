@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from asiasana import files, tables
 from asiasana.corpus.document import Document
 from asiasana.corpus.fields import parse_subjects, role_of
-from asiasana.corpus.readers import Source, table
+from asiasana.corpus.readers import table
+from asiasana.corpus.readers.source import Source
+from asiasana.plumbing import files, tables
 
 _URI_AT_END = re.compile(r"<https?://[^\s<>]+>[\s\",;]*$|[;,]\"?https?://")
 _REMEDY = "Write 'text TAB <uri> <uri>' on every line, or name the columns in a header."

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from asiasana import files
 from asiasana.corpus.catalogue import from_dublin_core, from_marc, marc_of
 from asiasana.corpus.document import Document
 from asiasana.corpus.markup import local_name
-from asiasana.corpus.readers import Source, read_source
+from asiasana.corpus.readers.source import Source, read_source
 from asiasana.corpus.xmlmapping import XmlMapping
 from asiasana.corpus.xmlstream import XmlStream
+from asiasana.plumbing import files
 
 _RECORDS = ("record", "dc", "qualifieddc", "dublin_core", "dim", "mods")
 _OTHER_FORMATS = {"RDF": ".rdf", "html": ".html"}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from asiasana.corpus.document import Document
 from asiasana.errors import InputError
-from asiasana.evaluation.blind.folder import HUMAN, BlindTest, Entry, Text
+from asiasana.evaluation.blind.folder import HUMAN, BlindTest, KeyLine, RatedText
 from asiasana.evaluation.blind.scale import LIKERT, Scale
 from asiasana.evaluation.blind.sheets import FORMATS, write_sheets
 from asiasana.evaluation.indexings import model_names
@@ -56,14 +56,16 @@ def create(
             for term, score in zip(ranking.terms, ranking.scores, strict=True):
                 pool.setdefault(term, {})[name] = float(score)
 
-    texts: dict[int, Text] = {}
-    entries: dict[int, Entry] = {}
+    texts: dict[int, RatedText] = {}
+    entries: dict[int, KeyLine] = {}
     for number, ((document, _), pool) in enumerate(zip(chosen, pools, strict=True), 1):
-        texts[number] = Text(number, document.id, _title(document), document.text)
+        texts[number] = RatedText(number, document.id, _title(document), document.text)
         # Sorted first, so that knowing the seed does not tell which came from a person.
         for term in _shuffled(sorted(pool, key=lambda term: _wording(terms, term)), chance):
             item = len(entries) + 1
-            entries[item] = Entry(item, number, _wording(terms, term), terms.uri(term), pool[term])
+            entries[item] = KeyLine(
+                item, number, _wording(terms, term), terms.uri(term), pool[term]
+            )
     groups: dict[int, list[int]] = {number: [] for number in texts}
     for entry in entries.values():
         groups[entry.document].append(entry.number)

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from asiasana.errors import InputError
 from asiasana.evaluation.blind.scale import Scale
-from asiasana.files import read_text, replacing
+from asiasana.plumbing.files import read_text, replacing
 
 KEY, SHEETS, RATINGS = "key.json", "sheets", "ratings"
 HUMAN = "human"
@@ -38,14 +38,14 @@ class Page(NamedTuple):
     items: list[Item]
 
 
-class Text(NamedTuple):
+class RatedText(NamedTuple):
     number: int
     document_id: str
     title: str
     text: str
 
 
-class Entry(NamedTuple):
+class KeyLine(NamedTuple):
     """A line of the key. `sources` has each source's score; a person's is None."""
 
     number: int
@@ -63,8 +63,8 @@ class BlindTest:
     language: str
     scale: Scale
     sources: Sequence[str]
-    texts: dict[int, Text]
-    entries: dict[int, Entry]
+    texts: dict[int, RatedText]
+    entries: dict[int, KeyLine]
     orders: dict[str, list[int]]
 
     @classmethod
@@ -77,8 +77,8 @@ class BlindTest:
             key = json.loads(read_text(path))
             if key["format"] != _FORMAT:
                 raise ValueError(f"its format is {key['format']!r}")
-            texts = {text["number"]: Text(**text) for text in key["documents"]}
-            entries = {entry["number"]: Entry(**entry) for entry in key["items"]}
+            texts = {text["number"]: RatedText(**text) for text in key["documents"]}
+            entries = {entry["number"]: KeyLine(**entry) for entry in key["items"]}
             scale, sources = Scale(key["scale"]), key["sources"]
             return cls(Path(folder), key["language"], scale, sources, texts, entries, key["raters"])
         except (KeyError, TypeError, ValueError, RecursionError) as error:

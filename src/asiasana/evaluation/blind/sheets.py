@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from asiasana import files, tables
 from asiasana.errors import InputError
 from asiasana.evaluation.blind.folder import SHEETS, BlindTest
+from asiasana.plumbing import files, tables
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ Ratings = dict[str, dict[int, int]]
 
 
 def write_sheets(test: BlindTest, form: str) -> None:
-    from jinja2 import Environment, PackageLoader
+    from asiasana.plumbing.pages import render
 
     folder = test.folder / SHEETS
     header = [en if test.language == "en" else fi for fi, en, _ in _COLUMNS.values()]
@@ -50,10 +50,9 @@ def write_sheets(test: BlindTest, form: str) -> None:
         tables.write_table(path, header, rows)
         if form == "xlsx":
             _dress(path, guide, test.scale.choices)
-    template = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
+    page = render(__package__, "documents.html", test=test, guide=guide, document=header[1])
     with files.replacing(folder / "documents.html") as file:
-        page = template.get_template("documents.html")
-        file.write(page.render(test=test, guide=guide, document=header[1]).encode())
+        file.write(page.encode())
 
 
 def collect_ratings(test: BlindTest, sheets: Sequence[str | Path]) -> Ratings:

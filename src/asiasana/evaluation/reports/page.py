@@ -8,8 +8,9 @@ from typing import Any
 
 from asiasana import __version__
 from asiasana.evaluation.reports.plots import Axes, to_svg
-from asiasana.files import printable, refuse_overwrite, replacing
-from asiasana.tables import write_table
+from asiasana.plumbing.files import printable, refuse_overwrite, replacing
+from asiasana.plumbing.pages import render
+from asiasana.plumbing.tables import write_table
 
 
 class PValue(float):
@@ -123,15 +124,8 @@ class Report:
 
     def html(self) -> str:
         """One page that needs no other file and runs no script."""
-        from jinja2 import Environment, PackageLoader
-
-        templates = Environment(
-            loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True
-        )
         shown = [p for p in self.parts if isinstance(p, Plot) or (p.page and p.rows)]
-        return templates.get_template("page.html").render(
-            report=self, parts=shown, version=__version__
-        )
+        return render(__package__, "page.html", report=self, parts=shown, version=__version__)
 
     def write_html(self, path: str | Path) -> None:
         with replacing(Path(path)) as file:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from asiasana.files import printable
+from asiasana.plumbing.files import printable
 
 Axes = Any
 Rows = Sequence[Mapping[str, Any]]

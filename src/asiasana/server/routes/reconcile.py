@@ -30,14 +30,14 @@ class Queries(Strict):
     queries: str = Field(examples=['{"q0": {"query": "koiria"}}'])
 
 
-class Question(Strict):
+class ReconciliationQuery(Strict):
     """Every concept has the one type, and no properties to match, so those are ignored."""
 
     query: str | int | float = ""
     limit: int = Field(5, ge=0)
 
 
-_BATCH = TypeAdapter(Annotated[dict[str, Question], Field(max_length=MAX_QUERIES)])
+_BATCH = TypeAdapter(Annotated[dict[str, ReconciliationQuery], Field(max_length=MAX_QUERIES)])
 
 
 @router.get("")

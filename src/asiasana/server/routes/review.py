@@ -9,7 +9,7 @@ from fastapi.security import HTTPBearer
 from pydantic import AfterValidator, Field
 
 from asiasana.errors import AsiasanaError, InputError
-from asiasana.files import printable
+from asiasana.plumbing.files import printable
 from asiasana.review import concepts
 from asiasana.review.collection import Stage
 from asiasana.review.decisions import Decision, Review, Verdict
@@ -19,7 +19,7 @@ from asiasana.server.forms import read_uploads
 from asiasana.server.intake import SMALL
 from asiasana.server.projects import Project
 from asiasana.server.routes.suggest import explained
-from asiasana.server.schemas import Language, Strict, Text, Uri
+from asiasana.server.schemas import Language, Strict, TextRequest, Uri
 from asiasana.server.service import TheProject, TheService
 from asiasana.vocabulary.labels import tidy
 
@@ -87,7 +87,7 @@ def queue(
 
 
 @router.post("/{project_id}/documents")
-def add_text(project: TheProject, text: Text) -> dict[str, Any]:
+def add_text(project: TheProject, text: TextRequest) -> dict[str, Any]:
     if not text.text.strip():
         raise InputError("the text is empty")
     numbers, new = project.collection.add([text.document()], project.indexer)

@@ -15,7 +15,15 @@ from asiasana.errors import AsiasanaError, InputError, LimitError
 from asiasana.server.forms import form_body, read_form, read_uploads
 from asiasana.server.intake import SMALL
 from asiasana.server.projects import Project
-from asiasana.server.schemas import Choices, DocumentResults, Language, Results, Strict, Text, Uri
+from asiasana.server.schemas import (
+    Choices,
+    DocumentResults,
+    Language,
+    Results,
+    Strict,
+    TextRequest,
+    Uri,
+)
 from asiasana.server.service import Service, TheProject, TheService
 
 MAX_BATCH = 10_000
@@ -33,7 +41,7 @@ class SuggestForm(Choices):
 
 
 class Batch(Strict):
-    documents: list[Text] = Field(max_length=MAX_BATCH)
+    documents: list[TextRequest] = Field(max_length=MAX_BATCH)
 
 
 class GivenSubject(Strict):
@@ -41,12 +49,12 @@ class GivenSubject(Strict):
     label: str | None = None
 
 
-class IndexedText(Text):
+class IndexedText(TextRequest):
     text: str = ""
     subjects: list[GivenSubject] = Field([])
 
 
-class Question(Text):
+class ExplainRequest(TextRequest):
     uri: Uri | None = Field(None, description="A URI or a label; by default the best suggestion.")
     method: Literal["instant", "occlusion", "lime"] = "instant"
     wording: Literal["fi", "en"] | None = Field(None, description="The language of the sentences.")
@@ -103,7 +111,7 @@ async def suggest_file(
 
 
 @router.post("/explain")
-def explain(service: TheService, project: TheProject, question: Question) -> dict[str, Any]:
+def explain(service: TheService, project: TheProject, question: ExplainRequest) -> dict[str, Any]:
     """Say why a concept is suggested for a text, or why it is not."""
     if question.method != "instant":
         if len(question.text) > MAX_PERTURBED:

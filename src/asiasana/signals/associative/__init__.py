@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from asiasana.plumbing.storage import Arrays, nest, unnest
 from asiasana.signals.associative.embedding import Embedding
 from asiasana.signals.associative.labels import Labels, label_weights
 from asiasana.signals.associative.linear import Linear
@@ -15,7 +16,6 @@ from asiasana.signals.features import Features
 from asiasana.signals.pairs import find, keys_of, ranks
 from asiasana.signals.sparse import indicator, rows_of
 from asiasana.signals.weighting import Weighting
-from asiasana.storage import Arrays, nest, unnest
 
 SIGNALS: tuple[type[Signal], ...] = (Labels, Neighbours, Linear, Embedding)
 

@@ -5,9 +5,9 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from asiasana.plumbing.storage import Arrays, nest, unnest
 from asiasana.signals.associative.signal import SCORED, Lesson, Revision, Signal
 from asiasana.signals.sparse import from_arrays, strongest, to_arrays, top_product
-from asiasana.storage import Arrays, nest, unnest
 
 _NEIGHBOURS = 50
 _SHARPNESS = 3

@@ -6,8 +6,8 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from asiasana.plumbing.storage import Arrays
 from asiasana.signals.sparse import from_arrays, to_arrays, top_product
-from asiasana.storage import Arrays
 
 SCORED = 60  # concepts for each document; the rest count as 0
 LARGE = 30_000  # documents; past this, the embedding knows all that the linear signal would

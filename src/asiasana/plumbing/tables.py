@@ -11,9 +11,9 @@ from datetime import datetime
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
-from asiasana import files
 from asiasana.errors import AsiasanaError, InputError, LimitError
-from asiasana.files import NOT_IN_XML, AnyPath
+from asiasana.plumbing import files
+from asiasana.plumbing.files import NOT_IN_XML, AnyPath
 
 ENDINGS = (".csv", ".tsv", ".xlsx")
 HEADER_WITHIN = 50  # rows

@@ -37,7 +37,7 @@ def ordered_map(
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs is {jobs}", remedy="Give 1 or more, or none for all cores.")
     if scheduler is not None:
-        from asiasana.parallel.cluster import cluster_map
+        from asiasana.plumbing.parallel.cluster import cluster_map
 
         yield from cluster_map(work, shared, items, scheduler)
         return
@@ -46,7 +46,7 @@ def ordered_map(
     workers, items = len(first), chain(iter(first), items)
     del first
     if workers > 1:
-        from asiasana.parallel.local import local_map
+        from asiasana.plumbing.parallel.local import local_map
 
         yield from local_map(work, shared, items, workers)
     else:

@@ -23,8 +23,8 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from asiasana.parallel import AHEAD, R, S, T, WorkerError
-from asiasana.parallel.parcel import packed, unpack
+from asiasana.plumbing.parallel.mapping import AHEAD, R, S, T, WorkerError
+from asiasana.plumbing.parallel.parcel import packed, unpack
 
 # One item in hand and one waiting: a worker neither idles nor hoards.
 _QUEUE = 2

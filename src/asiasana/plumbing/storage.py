@@ -17,7 +17,7 @@ import numpy as np
 import xxhash
 
 from asiasana.errors import ModelError
-from asiasana.files import naming
+from asiasana.plumbing.files import naming
 
 Arrays = dict[str, np.ndarray]
 

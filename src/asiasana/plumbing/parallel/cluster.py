@@ -13,7 +13,7 @@ from time import monotonic
 from typing import Any
 
 from asiasana.errors import MissingExtraError
-from asiasana.parallel import AHEAD, R, S, T, WorkerError
+from asiasana.plumbing.parallel.mapping import AHEAD, R, S, T, WorkerError
 
 try:
     from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker

@@ -1,0 +1,78 @@
+"""The command line. Each command is the `command` of the module that bears its name."""
+
+import logging
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from asiasana import __version__
+from asiasana.errors import AsiasanaError
+
+COMMANDS = (
+    "suggest",
+    "train",
+    "annotate",
+    "evaluate",
+    "serve",
+    "explain",
+    "info",
+    "update",
+    "vocabulary",
+    "convert",
+    "crossvalidate",
+    "experiment",
+    "consistency",
+    "blindtest",
+    "keyphrases",
+    "keywords",
+    "gaps",
+)
+ALIASES = {"ristiinvalidointi": "crossvalidate"}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = ALIASES.get(cmd_name, cmd_name)
+        return import_module(f"asiasana.cli.{name}").command if name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except AsiasanaError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            from asiasana.plumbing.files import DISK_FULL, FREE_SPACE
+
+            remedy = FREE_SPACE if error.errno in DISK_FULL else None
+            told = AsiasanaError(error.strerror or str(error), path=error.filename, remedy=remedy)
+            raise click.ClickException(str(told)) from error
+        except MemoryError as error:
+            raise click.ClickException(
+                "out of memory. Try fewer --jobs or less input at a time."
+            ) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="asiasana")
+def main() -> None:
+    """Say which concepts of a vocabulary a text is about, how surely, and why.
+
+    \b
+    Examples:
+      echo "Koira tarvitsee liikuntaa." | asiasana suggest
+      asiasana train corpus.jsonl --vocabulary yso --model my-model
+      asiasana annotate documents/ --model my-model --output subjects.ttl
+    """
+    # Commands spread work over processes, where a thread pool in each would only fight.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    log = logging.getLogger("asiasana")
+    log.handlers = [logging.StreamHandler(sys.stderr)]
+    log.setLevel(logging.INFO)

@@ -1,0 +1,97 @@
+"""An organisation's files as RDF or a training corpus, with subject strings made concepts."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from asiasana.conversion.corpora import writer_for
+from asiasana.conversion.report import ConversionReport
+from asiasana.corpus import Document, Subject, read_corpus
+from asiasana.corpus.reading import listed
+from asiasana.corpus.subjects import SubjectMapper
+from asiasana.errors import InputError
+from asiasana.plumbing import files, tables
+from asiasana.plumbing.files import AnyPath
+from asiasana.plumbing.progress import progress
+from asiasana.text.language import parse_languages
+from asiasana.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from asiasana.vocabulary.vocabulary import Source
+
+
+def convert(
+    inputs: AnyPath | Iterable[AnyPath],
+    output: AnyPath,
+    vocabulary: "Source | Iterable[Source] | None" = None,
+    *,
+    language: str = "fi",
+    analyzer: str | None = None,
+    base_uri: str | None = None,
+    text: bool = True,
+    report: AnyPath | None = None,
+    jobs: int | None = None,
+    **reading: Any,
+) -> ConversionReport:
+    """Write the documents in the format that the output's ending names.
+
+    Subjects are mapped to the vocabulary's concepts; without one they stay as given. A training
+    corpus gets the concepts alone, and RDF also the rest as free keywords. `text=False` keeps
+    whole texts out of RDF. `report` is a table of what became of each subject string, and
+    `reading` are the options of `read_corpus`. What cannot be read is logged and counted.
+    """
+    paths = listed(inputs)
+    sources = [vocabulary] if isinstance(vocabulary, Vocabulary) else listed(vocabulary or ())
+    _check_outputs(output, report, [*paths, *sources, reading.get("mapping")])
+    languages = parse_languages(language)
+    write, keeps_keywords = writer_for(Path(output), base_uri=base_uri, text=text)
+    read_corpus(paths, **reading)  # a mistyped path or option fails here, before any output
+    mapper = SubjectMapper(Vocabulary.load(sources), languages, analyzer) if sources else None
+    summary = ConversionReport(mapper)
+
+    def converted() -> Iterator[Document]:
+        documents = read_corpus(paths, on_error=summary.note_failure, jobs=jobs, **reading)
+        for document in progress(documents, "Converting", unit=" documents"):
+            summary.documents += 1
+            if mapper is not None:
+                subjects = _mapped(document, mapper, summary, keeps_keywords)
+                document = replace(document, subjects=tuple(dict.fromkeys(subjects)))
+            summary.without_subjects += not any(s.uri or not mapper for s in document.subjects)
+            yield document
+
+    documents = converted()
+    if not (first := list(islice(documents, 1))):
+        raise InputError("No document could be read, so nothing was written.")
+    write(chain(first, documents))
+    if report is not None:
+        tables.write_table(report, ConversionReport.HEADER, summary.rows())
+    return summary
+
+
+def _mapped(
+    document: Document, mapper: SubjectMapper, summary: ConversionReport, keeps_keywords: bool
+) -> Iterator[Subject]:
+    for match in mapper.match(document):
+        spelling = summary.note(match, document)
+        if match.outcome == "matched":
+            yield from map(mapper.subject, match.concepts)
+        elif keeps_keywords:
+            yield match.subject if match.outcome == "unknown" else Subject(None, spelling)
+
+
+def _check_outputs(output: AnyPath, report: AnyPath | None, inputs: list[Any]) -> None:
+    files.refuse_overwrite(output, inputs)
+    if report is None:
+        return
+    files.refuse_overwrite(report, inputs)
+    if (
+        files.ending(report) not in tables.ENDINGS
+        or Path(report).resolve() == Path(output).resolve()
+    ):
+        raise InputError(
+            "the report is a table of its own",
+            path=report,
+            remedy=f"Give it another name, ending in {', '.join(tables.ENDINGS)}.",
+        )

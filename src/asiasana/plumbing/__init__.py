@@ -1,0 +1,1 @@
+"""What any program needs: files, tables, storage, processes, progress and pages."""
