@@ -11,20 +11,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from public_corpora import CORPORA
 
-from asiasana import Indexer, evaluate
-from asiasana.signals.associative import SIGNALS
-from asiasana.signals.candidates import Signals
-from asiasana.signals.observing import Observer
-from asiasana.signals.ontology import HIERARCHY
-from asiasana.signals.pairs import documents_of, ranks
-from asiasana.training.examples import Examples
-from asiasana.training.fitting import is_subject, usable
-from asiasana.training.folds import cross_fit, learner
-from asiasana.training.rankers import boost_ranker
-from asiasana.training.settings import TrainingSettings
+from asiasana import Indexer, crossvalidate, evaluate
 
 
 class Row(NamedTuple):
@@ -47,11 +36,14 @@ ROWS = {
     "tib": Row("tib"),
 }
 ABLATED = "kysy", "fao780"
-ONTOLOGY = (
-    *HIERARCHY,
-    *("children", "relations", "degree", "support", "broader", "narrower", "related"),
-    *("branch_keyphraseness", "branch_share"),
-)
+ABLATIONS = {
+    "nothing": (),
+    **{
+        name: (name,)
+        for name in ("lexical", "usage", "ontology", "neighbours", "linear", "embedding")
+    },
+    "all associative signals": ("neighbours", "linear", "embedding"),
+}
 
 
 def score(name: str, models: Path | None) -> str:
@@ -76,41 +68,15 @@ def score(name: str, models: Path | None) -> str:
 
 
 def ablate(name: str) -> dict[str, float]:
-    """F1@5 on the training split: signals cross-fitted once, and the ranker over two halves."""
+    """F1@5 by three-fold cross-validation on the training split."""
     corpus = CORPORA[name]
-    vocabulary = corpus.vocabulary()
-    examples = Examples.prepare(corpus.split("train"), Observer.of(vocabulary, corpus.language))
-    examples = usable(examples, everything := vocabulary.select())
-    candidates, rows, signals = cross_fit(
-        examples,
-        learner(examples, TrainingSettings()),
-        lambda own: Signals(vocabulary, everything, own),
-        seed=0,
-        jobs=1,
-    )
-    gold = examples.subjects[rows]
-    kinds = [kind for kind in SIGNALS if kind.name in candidates.names]
-    variants = {"nothing": (), "ontology features": ONTOLOGY}
-    variants |= {kind.name: (kind.name,) for kind in kinds}
-    variants["all associative signals"] = tuple(kind.name for kind in kinds)
-    figures = {}
-    for variant, left_out in variants.items():
-        proposed = candidates.row("count") > 0
-        for kind in kinds:
-            if kind.name not in left_out:
-                proposed |= candidates.row(f"{kind.name}_rank") > 1 / (kind.proposals + 0.5)
-        table = candidates.take(proposed.nonzero()[0])
-        right, documents = is_subject(table, gold), documents_of(table.keys)
-        without = tuple(part + end for part in left_out for end in ("", "_rank", "_ratio"))
-        chances = np.zeros(len(right))
-        for half in range(2):
-            seen, held = (np.flatnonzero(documents % 2 == side) for side in (half, 1 - half))
-            settings = TrainingSettings(without=without)
-            ranker = boost_ranker(table.take(seen), right[seen], signals.context, settings)
-            chances[held] = ranker.probabilities(table.take(held), signals.context)
-        hits = np.bincount(documents, right & (ranks(documents, chances)[0] < 5), len(rows))
-        figures[variant] = float(np.mean(2 * hits / (5 + gold.getnnz(axis=1))))
-    return figures
+    documents, vocabulary = list(corpus.split("train")), corpus.vocabulary()
+    return {
+        variant: crossvalidate(
+            documents, vocabulary, language=corpus.language, folds=3, without=without
+        ).metrics["f1@5"]
+        for variant, without in ABLATIONS.items()
+    }
 
 
 def main() -> None:

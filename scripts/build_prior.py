@@ -6,27 +6,31 @@ text or concept of the data. `kysy` is left out, so that it can test them.
 """
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from public_corpora import CORPORA
+from scipy.sparse import vstack
 
 from asiasana.plumbing.storage import nest, write_folder
-from asiasana.ranking.ranker import Ranker
-from asiasana.signals.associative import SIGNALS
-from asiasana.signals.candidates import Signals
+from asiasana.ranking.cut import choose_cut
+from asiasana.ranking.forest import Forest
+from asiasana.ranking.stage import Stage, Supervision, Trace
+from asiasana.ranking.trees import Ranker, Screen
+from asiasana.signals.associative.signal import Associative
+from asiasana.signals.batch import Reader
 from asiasana.signals.features import Features
-from asiasana.signals.observing import Observer
 from asiasana.signals.pairs import documents_of
+from asiasana.signals.registry import SIGNALS
+from asiasana.signals.signal import Evidence, Signal
 from asiasana.training import prior
-from asiasana.training.calibration import choose_cut
 from asiasana.training.examples import Examples
-from asiasana.training.fitting import is_subject, usable
-from asiasana.training.folds import learner
-from asiasana.training.rankers import boost_ranker
+from asiasana.training.fitting import subjects_among
+from asiasana.training.folds import SignalFitter
 from asiasana.training.settings import TrainingSettings
+from asiasana.training.stages import fit_in_turn
 from asiasana.training.untrained import untrained_signals
 
 # Corpus, documents, and the fewest and most characters of a document.
@@ -43,34 +47,34 @@ FEWEST_SUBJECTS = 3  # records with fewer are mostly incomplete
 TRAINING_SIZES = 60, 200
 # These mean different things in different corpora.
 TELLTALE = "children", "relations", "words", "expected_subjects"
-BY_LENGTH = "tf", "tfidf", "promise", "promise_ratio"
+BY_LENGTH = "tf", "tfidf", "tf_keyphraseness", "tf_keyphraseness_ratio"
 # What surely holds everywhere keeps the trees from learning one corpus's habits.
 RISING = """
     match title strength strength_ratio count verbatim inflected listed among_labels early tf tfidf
-    spread promise promise_rank promise_ratio degree support related preferred qualifier
+    spread tf_keyphraseness tf_keyphraseness_rank tf_keyphraseness_ratio
+    degree support related preferred qualifier
     label_rarity length letters keyphraseness loose_keyphraseness branch_keyphraseness
 """
 FALLING = "nested verb adjective senses rivals first first_word"
 DIRECTIONS = {
     **dict.fromkeys(RISING.split(), 1),
-    **{kind.name + ending: 1 for kind in SIGNALS for ending in ("", "_rank", "_ratio")},
+    **{f.name: 1 for kind in SIGNALS if issubclass(kind, Associative) for f in kind.declared},
     **dict.fromkeys(FALLING.split(), -1),
 }
 
 
-class Table(NamedTuple):
+class Sample(NamedTuple):
     candidates: Features
-    right: np.ndarray
-    gold: np.ndarray
-    signals: Signals
+    examples: Examples
+    signals: Sequence[Signal]
 
 
 def samples() -> Iterator[Examples]:
-    observers = {}
+    readers = {}
     for name, size, shortest, longest in SAMPLES:
         corpus = CORPORA[name]
-        if name not in observers:
-            observers[name] = Observer.of(corpus.vocabulary(), corpus.language)
+        if name not in readers:
+            readers[name] = Reader.of(corpus.vocabulary(), corpus.language)
         fewest = 1 if name == "makupalat" else FEWEST_SUBJECTS
         documents = [
             replace(document, text=document.text[:longest])
@@ -78,63 +82,70 @@ def samples() -> Iterator[Examples]:
             if len(document.text) >= shortest and len(document.subjects) >= fewest
         ]
         chosen = random.Random(0).sample(documents, min(size, len(documents)))
-        examples = Examples.prepare(chosen, observers[name], jobs=1)
-        yield usable(examples, observers[name].vocabulary.select())
+        vocabulary = readers[name].vocabulary
+        signals = TrainingSettings().signals(vocabulary)
+        yield Examples.prepare(chosen, readers[name], signals, jobs=1).usable(vocabulary.select())
 
 
-def table(examples: Examples, signals: Signals) -> Table:
-    candidates = signals.candidates(examples.observed)
-    right = is_subject(candidates, examples.subjects)
-    return Table(candidates, right, examples.subjects.getnnz(axis=1), signals)
+def described(examples: Examples, signals: Sequence[Signal]) -> Sample:
+    evidence = Evidence(signals, examples.reader.vocabulary.select(), examples.observed)
+    return Sample(evidence.candidates, examples, signals)
 
 
-def small_trainings(examples: Examples, untrained: Signals) -> Iterator[Table]:
+def small_trainings(examples: Examples) -> Iterator[Sample]:
     """Each part of the sample, as seen by signals that learned from a few other documents."""
-    parts = np.array_split(np.arange(len(examples)), len(TRAINING_SIZES))
+    everything = np.arange(len(examples))
+    parts = np.array_split(everything, len(TRAINING_SIZES))
     for number, (rows, size) in enumerate(zip(parts, TRAINING_SIZES, strict=True)):
-        others = np.random.default_rng(number).permutation(
-            np.delete(np.arange(len(examples)), rows)
+        others = np.random.default_rng(number).permutation(np.delete(everything, rows))[:size]
+        signals = SignalFitter(examples.take(others), TrainingSettings()).fit(
+            np.arange(len(others))
         )
-        own = learner(examples.take(others[:size]), TrainingSettings())(slice(None))
-        yield table(examples.take(rows), untrained._replace(own=own))
+        yield described(examples.take(rows), signals)
 
 
-def fit(tables: list[Table], without: tuple[str, ...]) -> Ranker:
-    candidates = Features.chained([t.candidates for t in tables], [len(t.gold) for t in tables])
-    right = np.concatenate([part.right for part in tables])
-    settings = TrainingSettings(hierarchy=False, without=without)
-    return boost_ranker(candidates, right, tables[0].signals.context, settings, DIRECTIONS, 2.5)
+def fit(parts: list[Sample], without: tuple[str, ...]) -> list[Stage]:
+    candidates = Features.chained([p.candidates for p in parts], [len(p.examples) for p in parts])
+    subjects = subjects_among(candidates, vstack([p.examples.subjects for p in parts], "csr"))
+    features = TrainingSettings(hierarchy=False).features(parts[0].signals)
+    features = {name: screens for name, screens in features.items() if name not in without}
+    supervision = Supervision(subjects, features, directions=DIRECTIONS, stride=2.5)
+    trace = Trace(candidates, parts[0].examples.reader.vocabulary)
+    return fit_in_turn([Screen, Ranker], trace, supervision)
 
 
-def average(rankers: list[Ranker]) -> Ranker:
+def average(rankers: list[list[Stage]]) -> list[Stage]:
     """The mean of one ranker for each sample carries over better than one ranker for all."""
-    return Ranker.mixed([(1 / len(rankers), ranker) for ranker in rankers])
+    return [
+        type(alike[0])(Forest.mixed([(1 / len(alike), own.forest) for own in alike]).arrays)
+        for alike in zip(*rankers, strict=True)
+    ]
 
 
-def best_cut(ranker: Ranker, tables: list[Table]) -> tuple[int, float]:
-    keys = Features.chained([t.candidates for t in tables], [len(t.gold) for t in tables]).keys
-    chances = np.concatenate(
-        [ranker.probabilities(t.candidates, t.signals.context) for t in tables]
-    )
-    right, gold = (
-        np.concatenate([t.right for t in tables]),
-        np.concatenate([t.gold for t in tables]),
-    )
-    return choose_cut(documents_of(keys), chances, right, gold)[0]
+def best_cut(stages: list[Stage], parts: list[Sample]) -> tuple[int, float]:
+    traces = (Trace(p.candidates, p.examples.reader.vocabulary).through(stages) for p in parts)
+    chances = np.concatenate([trace.last.scores for trace in traces])
+    table = Features.chained([p.candidates for p in parts], [len(p.examples) for p in parts])
+    right = [
+        np.isin(p.candidates.keys, subjects_among(p.candidates, p.examples.subjects)) for p in parts
+    ]
+    gold = np.concatenate([p.examples.subjects.getnnz(axis=1) for p in parts])
+    return choose_cut(documents_of(table.keys), chances, np.concatenate(right), gold)[0]
 
 
 def main() -> None:
-    tables, without_training, with_little = [], [], []
+    parts, without_training, with_little = [], [], []
     for examples in samples():
-        signals = untrained_signals(examples.observer)
-        tables.append(table(examples, signals))
-        without_training.append(fit(tables[-1:], (*TELLTALE, *BY_LENGTH)))
-        with_little.append(fit(list(small_trainings(examples, signals)), TELLTALE))
-    untrained, trained = average(without_training), average(with_little)
-    arrays = nest("untrained", untrained.arrays) | nest("trained", trained.arrays)
-    write_folder(
-        prior.FOLDER, prior.KIND, prior.VERSION, {"cut": best_cut(untrained, tables)}, arrays
-    )
+        parts.append(described(examples, untrained_signals(examples.reader)))
+        without_training.append(fit(parts[-1:], (*TELLTALE, *BY_LENGTH)))
+        with_little.append(fit(list(small_trainings(examples)), TELLTALE))
+    rankers = {"untrained": average(without_training), "trained": average(with_little)}
+    arrays = {}
+    for name, stages in rankers.items():
+        for stage in stages:
+            arrays |= nest(f"{name}/{stage.name}", stage.arrays)
+    about = {"cut": best_cut(rankers["untrained"], parts)}
+    write_folder(prior.FOLDER, prior.KIND, prior.VERSION, about, arrays)
 
 
 if __name__ == "__main__":

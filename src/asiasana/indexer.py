@@ -1,55 +1,44 @@
 """The object that users hold."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import lru_cache
-from os import PathLike
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
-from xxhash import xxh3_128
+from xxhash import xxh3_64, xxh3_128
 
-from asiasana.corpus.document import MAX_CHARACTERS, Document
+from asiasana.corpus.document import Document
 from asiasana.corpus.suggestion import Suggestion
-from asiasana.errors import InputError, LimitError, ModelError
-from asiasana.model import Model, Ranking
-from asiasana.plumbing import storage
-from asiasana.signals.observing import Observer, Reading
+from asiasana.errors import InputError
+from asiasana.migration import from_format_1
+from asiasana.model import Model
+from asiasana.model_cache import cached
+from asiasana.plumbing.storage import Arrays
+from asiasana.ranking.stage import Trace
+from asiasana.signals.batch import Batch, Reader
+from asiasana.suggesting import BaseIndexer, SuggestOptions, as_tuple
 from asiasana.text.analysis import not_finnish
 from asiasana.text.language import parse_languages
 from asiasana.vocabulary import Vocabulary
 from asiasana.vocabulary.vocabulary import Source
-
-KIND, FORMAT_VERSION = "model", 1
-_BATCH_CHARACTERS = 150_000
 
 log = logging.getLogger(__name__)
 
 Sources: TypeAlias = "Source | Iterable[Source]"
 
 
-class Indexer:
+class Indexer(BaseIndexer):
     """Says which concepts of a vocabulary a text is about. Safe to share between threads."""
 
+    KIND, FORMAT_VERSION = "model", 2
+
     def __init__(self, model: Model, folder: Path | None = None, language: str | None = None):
-        self.model, self.folder = model, folder
-        self.info = model.info
-        self.vocabulary = model.observer.vocabulary
-        self.languages: tuple[str, ...] = tuple(self.info["languages"])
-        self.cut: tuple[int, float] = self.info["cut"]["limit"], self.info["cut"]["threshold"]
+        super().__init__(model.info, folder, language)
+        self.model, self.vocabulary = model, model.reader.vocabulary
+        self.analyzer = model.reader.analyzer
         self._doubts_language = self.info["analyzers"] == ["voikko"]
-        self.language: str | None = None  # of all texts, if it is not to be detected
-        if language is not None:
-            wanted = parse_languages(language)
-            if not set(wanted) <= set(self.languages):
-                raise InputError(
-                    f"this model is for {','.join(self.languages)}, not {language}",
-                    path=folder,
-                    remedy="Leave out --language, or train a model for that language.",
-                )
-            self.language = wanted[0] if len(wanted) == 1 else None
 
     @classmethod
     def train(
@@ -70,12 +59,13 @@ class Indexer:
         jobs: int | None = None,
     ) -> "Indexer":
         """Learn from documents that have subjects. The same input and seed give the same model."""
-        from asiasana.training import TrainingSettings, train
+        from asiasana.training.settings import TrainingSettings
+        from asiasana.training.training import train
 
-        without, include, exclude = map(_as_tuple, (without, include, exclude))
+        without, include, exclude = map(as_tuple, (without, include, exclude))
         settings = TrainingSettings(method, pruning, hierarchy, without, include, exclude, seed)
-        observer = Observer.of(Vocabulary.load(vocabulary), language, analyzer)
-        return cls(train(documents, observer, settings, background or None, jobs))
+        reader = Reader.of(Vocabulary.load(vocabulary), language, analyzer)
+        return cls(train(documents, reader, settings, background or None, jobs))
 
     @classmethod
     def untrained(
@@ -84,12 +74,12 @@ class Indexer:
         """Use any vocabulary at once, with the ranker that ships in the package."""
         loaded, languages = Vocabulary.load(vocabulary), parse_languages(language)
 
-        def make() -> "Indexer":
+        def make() -> Model:
             from asiasana.training.untrained import untrained_model
 
-            return cls(untrained_model(Observer.of(loaded, languages, analyzer)))
+            return untrained_model(Reader.of(loaded, languages, analyzer))
 
-        return cls._cached(f"{loaded.fingerprint} {languages} {analyzer}", make)
+        return cls(cached(f"{loaded.fingerprint} {languages} {analyzer}", make))
 
     @classmethod
     def example(cls) -> "Indexer":
@@ -100,107 +90,47 @@ class Indexer:
         home = package if (package / "corpora").is_dir() else package.parents[1]
         corpus, vocabulary = home / "corpora/example.jsonl", home / "vocabularies/example.ttl"
         key = xxh3_128(corpus.read_bytes() + vocabulary.read_bytes()).hexdigest()
-        return cls._cached(key, lambda: cls.train(read_corpus(corpus), vocabulary, jobs=1))
+        return cls(cached(key, lambda: cls.train(read_corpus(corpus), vocabulary, jobs=1).model))
 
-    @classmethod
-    def load(cls, folder: str | PathLike[str], language: str | None = None) -> "Indexer":
-        """Open a saved model. `language` spares a model of several languages the guessing."""
-        folder = Path(folder)
-        info, arrays = storage.read_folder(folder, KIND, FORMAT_VERSION)
-        try:
-            model = Model.stored(info, arrays)
-            model.calibration(np.zeros(1))  # the manifest's own fields have no checksum
-            return cls(model, folder, language)
-        except (KeyError, TypeError, ValueError) as error:
-            raise storage.damaged(folder, KIND, error) from error
-
-    def save(self, folder: str | PathLike[str]) -> None:
-        """Write the model, replacing an earlier one there whole or not at all."""
-        storage.write_folder(Path(folder), KIND, FORMAT_VERSION, self.info, self.model.arrays)
-
-    def update(self, vocabulary: Sources) -> "Indexer":
-        """This indexer for a new release of its vocabulary."""
+    def update(self, vocabulary: Sources, *, allow_loss: bool = False) -> "Indexer":
+        """This indexer for a new release of its vocabulary. One that lacks much is refused."""
         from asiasana.training.revising import revise
 
-        return Indexer(revise(self.model, Vocabulary.load(vocabulary)))
+        updated = Indexer(revise(self.model, Vocabulary.load(vocabulary), allow_loss))
+        own = {self.folder.resolve(): self.info["checksum"]} if self.folder else {}
+        updated._originals = self._originals | own
+        return updated
 
-    def suggest(
-        self,
-        text: str | Document,
-        *,
-        limit: int | None = None,
-        threshold: float | None = None,
-        label_language: str | None = None,
-        include: Iterable[str] = (),
-        exclude: Iterable[str] = (),
-        mentions: bool = True,
-    ) -> list[Suggestion]:
-        """The text's subjects, best first. With no limit and no threshold, the learned cut."""
-        return self.suggest_batch(
-            [text],
-            limit=limit,
-            threshold=threshold,
-            label_language=label_language,
-            include=include,
-            exclude=exclude,
-            mentions=mentions,
-        )[0]
-
-    def suggest_batch(
-        self,
-        texts: Iterable[str | Document],
-        *,
-        limit: int | None = None,
-        threshold: float | None = None,
-        label_language: str | None = None,
-        include: Iterable[str] = (),
-        exclude: Iterable[str] = (),
-        mentions: bool = False,
-    ) -> list[list[Suggestion]]:
-        """As `suggest` for each text, several times faster."""
-        limit, threshold = checked_cut(limit, threshold, self.cut)
-        shown = self.label_language_code(label_language)
-        rules = _as_tuple(include), _as_tuple(exclude)
-        chosen = _selection(self.vocabulary, *rules) if any(rules) else None
-        results: list[list[Suggestion]] = []
-        for documents in batched(texts):
-            reading = self.read(documents)
-            ranking = self.model.rank(self.model.observer.observe(reading))
-            if chosen is not None:
-                ranking = ranking.where(chosen[ranking.concepts])
-            results += self._suggestions(reading, ranking.cut(limit, threshold), shown, mentions)
-        return results
-
-    def read(self, documents: Sequence[Document]) -> Reading:
+    def read(self, documents: Sequence[Document]) -> Batch:
         """The documents analysed, with their mentions of concepts."""
         language = self.languages.index(self.language) if self.language else None
-        reading = self.model.observer.read(documents, language)
-        if self._doubts_language and (foreign := not_finnish(reading.text)).any():
+        batch = self.model.reader.read(documents, language)
+        if self._doubts_language and (foreign := not_finnish(batch.text)).any():
             self._doubts_language = False
             name = documents[int(foreign.argmax())].id
             log.warning(
                 f"{'The text' if name in ('', '-') else repr(name)} does not look Finnish, so its "
                 "subjects may be poor. Give the texts' languages with --language. (Said once.)"
             )
-        return reading
+        return batch
 
-    def _suggestions(
-        self, reading: Reading, ranking: Ranking, language: str | None, mentions: bool
-    ) -> list[list[Suggestion]]:
-        vocabulary = self.vocabulary
-        languages = [language or self.languages[at] for at in reading.text.languages.tolist()]
-        results: list[list[Suggestion]] = [[] for _ in languages]
-        for document, concept, score in zip(*(column.tolist() for column in ranking), strict=True):
-            results[document].append(
-                Suggestion(
-                    vocabulary.uris[concept],
-                    vocabulary.label(concept, languages[document]),
-                    vocabulary.notation(concept),
-                    score,
-                    reading.mentions(document, concept) if mentions else (),
-                )
-            )
-        return results
+    def trace(self, documents: Sequence[Document]) -> Trace:
+        """What each signal and stage made of the documents."""
+        return self.model.trace(self.read(documents))
+
+    @property
+    def arrays(self) -> Arrays:
+        return self.model.arrays
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever the answers may, and stays when a model is saved and opened."""
+        facts = [self.info.get(name) for name in ("made_by", "trained", "updates", "cut")]
+        digest = xxh3_64(repr([*facts, self.languages, self.vocabulary.fingerprint]).encode())
+        for stage in self.model.stages:
+            for name in sorted(stage.arrays):
+                digest.update(stage.arrays[name].tobytes())
+        return digest.hexdigest()
 
     def label_language_code(self, language: str | None) -> str | None:
         if language is None:
@@ -214,60 +144,43 @@ class Indexer:
         return code
 
     @classmethod
-    def _cached(cls, key: str, make: Callable[[], "Indexer"]) -> "Indexer":
-        from asiasana import __version__
-        from asiasana.plumbing.files import cache_folder
+    def _stored(
+        cls, info: dict[str, Any], arrays: Arrays, folder: Path, language: str | None
+    ) -> Self:
+        if info["format_version"] == 1:
+            info, arrays = from_format_1(info, arrays)
+        return cls(Model.stored(info, arrays), folder, language)
 
-        prior = (Path(__file__).parent / "prior" / storage.MANIFEST).read_bytes()
-        name = xxh3_128(f"{key} {__version__} {FORMAT_VERSION}".encode() + prior).hexdigest()
-        folder = cache_folder() / "models" / name
-        with suppress(ModelError):
-            return cls(cls.load(folder).model)
-        made = make()
-        with suppress(OSError, ModelError):  # without a cache it is only slower
-            made.save(folder)
-        return made
+    def _checked(self, options: SuggestOptions) -> SuggestOptions:
+        _selection(self.vocabulary, options.include, options.exclude)
+        return options._replace(label_language=self.label_language_code(options.label_language))
 
-
-def checked_cut(
-    limit: int | None, threshold: float | None, default: tuple[int, float]
-) -> tuple[int | None, float | None]:
-    if limit is not None and limit < 1:
-        raise InputError(f"the limit is {limit}", remedy="Give 1 or more.")
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError(f"the threshold is {threshold}", remedy="Give a number from 0 to 1.")
-    return default if limit is None and threshold is None else (limit, threshold)
-
-
-def batched(texts: Iterable[str | Document]) -> Iterator[list[Document]]:
-    """Documents in batches whose arrays fit the processor's cache."""
-    if isinstance(texts, str | Document):
-        raise InputError("this takes a list of texts", remedy="For one text, call suggest.")
-    batch: list[Document] = []
-    size = 0
-    for text in texts:
-        document = Document(text) if isinstance(text, str) else text
-        if len(document.text) > MAX_CHARACTERS:
-            raise LimitError(
-                f"the text has {len(document.text):,} characters; the limit is {MAX_CHARACTERS:,}",
-                path=document.id or None,
-                remedy="Index it in parts.",
+    def _suggest(
+        self, documents: Sequence[Document], options: SuggestOptions
+    ) -> list[list[Suggestion]]:
+        vocabulary, batch = self.vocabulary, self.read(documents)
+        ranking = self.model.trace(batch).ranking
+        if (chosen := _selection(vocabulary, options.include, options.exclude)) is not None:
+            ranking = ranking.where(chosen[ranking.concepts])
+        shown = options.label_language
+        languages = [shown or self.languages[at] for at in batch.text.languages.tolist()]
+        results: list[list[Suggestion]] = [[] for _ in languages]
+        columns = (column.tolist() for column in ranking.cut(*options.cut))
+        for document, concept, score in zip(*columns, strict=True):
+            results[document].append(
+                Suggestion(
+                    vocabulary.uris[concept],
+                    vocabulary.label(concept, languages[document]),
+                    vocabulary.notation(concept),
+                    score,
+                    batch.mentions(document, concept) if options.mentions else (),
+                )
             )
-        batch.append(document)
-        size += len(document.text) + 200
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        return results
 
 
 @lru_cache(maxsize=16)
 def _selection(
     vocabulary: Vocabulary, include: tuple[str, ...], exclude: tuple[str, ...]
-) -> np.ndarray:
-    return vocabulary.select(include, exclude)
-
-
-def _as_tuple(names: Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+) -> np.ndarray | None:
+    return vocabulary.select(include, exclude) if include or exclude else None

@@ -1,91 +1,120 @@
-"""Everything that turns documents into scored concepts, and its stored form."""
+"""A reader, a list of signals and a list of stages: all that turns documents into scores."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
+from asiasana.errors import ModelError
 from asiasana.plumbing.storage import Arrays, nest, unnest
-from asiasana.ranking.ranker import Calibration, Ranker
-from asiasana.signals.candidates import Signals
-from asiasana.signals.knowledge import Knowledge
-from asiasana.signals.observing import Observed, Observer
-from asiasana.signals.pairs import best_first, concepts_of, documents_of
+from asiasana.ranking.registry import STAGES
+from asiasana.ranking.stage import Stage, Trace
+from asiasana.signals.batch import Batch, Reader
+from asiasana.signals.features import Feature
+from asiasana.signals.observed import Observe, Observed
+from asiasana.signals.registry import known_signals
+from asiasana.signals.signal import Evidence, Signal, observers_of
 from asiasana.text.lexicon import Lexicon
 from asiasana.vocabulary import Vocabulary
 
-DIGITS = 6
-
-
-class Ranking(NamedTuple):
-    """Candidates by document, best first."""
-
-    documents: np.ndarray
-    concepts: np.ndarray
-    scores: np.ndarray
-
-    def where(self, kept: np.ndarray) -> "Ranking":
-        return Ranking(*(column[kept] for column in self))
-
-    def cut(self, limit: int | None, threshold: float | None) -> "Ranking":
-        rank = np.arange(len(self.documents)) - self.documents.searchsorted(self.documents)
-        return self.where((rank < (limit or np.inf)) & (self.scores >= (threshold or 0)))
+S = TypeVar("S", bound=Stage)
 
 
 @dataclass(frozen=True)
 class Model:
-    """`info` is the manifest: how the model was made, its calibration and its cut."""
+    reader: Reader
+    allowed: np.ndarray  # a mask of the concepts that may be suggested
+    signals: Sequence[Signal]
+    stages: Sequence[Stage]
+    about: dict[str, Any]  # how it was made, and its cut
+    texts: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))  # hashes, trained on
 
-    observer: Observer
-    signals: Signals
-    ranker: Ranker
-    info: dict[str, Any]
+    def trace(self, batch: Batch) -> Trace:
+        return self.trace_observed(Observed.of(batch, self.observers), batch)
+
+    def trace_observed(self, observed: Observed, batch: Batch | None = None) -> Trace:
+        evidence = Evidence(self.signals, self.allowed, observed, batch)
+        return Trace(evidence.candidates, self.reader.vocabulary, evidence).through(self.stages)
+
+    @cached_property
+    def observers(self) -> dict[str, Observe]:
+        return observers_of([*self.signals, *self.stages])
+
+    @cached_property
+    def features(self) -> dict[str, Feature]:
+        """All that its signals and stages work out."""
+        declared = [*(s.features for s in self.signals), *(s.declared for s in self.stages)]
+        return {feature.name: feature for own in declared for feature in own}
+
+    def stage(self, kind: type[S]) -> S | None:
+        return next((stage for stage in self.stages if isinstance(stage, kind)), None)
+
+    def with_stage(self, new: Stage) -> "Model":
+        stages = {stage.name: stage for stage in (*self.stages, new)}
+        return replace(self, stages=[stages[kind.name] for kind in STAGES if kind.name in stages])
+
+    @cached_property
+    def info(self) -> dict[str, Any]:
+        """The manifest."""
+        vocabulary = self.reader.vocabulary
+        return self.about | {
+            "languages": list(self.reader.languages),
+            "analyzers": [lexicon.analyzer for lexicon in self.reader.lexicons],
+            "vocabulary": {"fingerprint": vocabulary.fingerprint, "concepts": len(vocabulary)},
+            "signals": [signal.name for signal in self.signals],
+            "stages": [stage.name for stage in self.stages],
+            "features": sorted({name for stage in self.stages for name in stage.uses}),
+        }
+
+    @property
+    def arrays(self) -> Arrays:
+        parts = {
+            "vocabulary": self.reader.vocabulary.arrays,
+            **{f"lexicons/{own.language}": own.stored or {} for own in self.reader.lexicons},
+            "reader": self.reader.arrays,
+            **{f"signals/{signal.name}": signal.arrays for signal in self.signals},
+            **{f"stages/{stage.name}": stage.arrays for stage in self.stages},
+        }
+        arrays = {"allowed": self.allowed, "texts": self.texts}
+        for name, part in parts.items():
+            arrays |= nest(name, part)
+        return arrays
 
     @classmethod
-    def stored(cls, info: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> "Model":
+    def stored(cls, info: dict[str, Any], arrays: Arrays) -> "Model":
+        """Refuses a model with a part that this code lacks, which would score wrongly."""
         vocabulary = Vocabulary(unnest("vocabulary", arrays))
         lexicons = [
             Lexicon(language, analyzer, unnest(f"lexicons/{language}", arrays) or None)
             for language, analyzer in zip(info["languages"], info["analyzers"], strict=True)
         ]
-        background = unnest("background", arrays)
-        signals = Signals(
-            vocabulary,
+        signals, stages = known_signals(), {kind.name: kind for kind in STAGES}
+        _require("signal", info["signals"], signals)
+        _require("stage", info["stages"], stages)
+        model = cls(
+            Reader(vocabulary, lexicons, unnest("reader", arrays)),
             arrays["allowed"],
-            Knowledge.stored(unnest("own", arrays)),
-            Knowledge.stored(background) if background else None,
-            bool(arrays["titles"][0]),
+            [
+                kind(vocabulary, unnest(f"signals/{name}", arrays), origin)
+                for name in info["signals"]
+                for kind, origin in [signals[name]]
+            ],
+            [stages[name](unnest(f"stages/{name}", arrays)) for name in info["stages"]],
+            info,
+            arrays["texts"],
         )
-        observer = Observer(vocabulary, lexicons, unnest("observer", arrays))
-        return cls(observer, signals, Ranker.stored(unnest("ranker", arrays)), info)
-
-    @property
-    def arrays(self) -> Arrays:
-        parts = {
-            "vocabulary": self.observer.vocabulary.arrays,
-            **{f"lexicons/{own.language}": own.stored or {} for own in self.observer.lexicons},
-            "observer": self.observer.arrays,
-            "own": self.signals.own.arrays,
-            "background": self.signals.background.arrays if self.signals.background else {},
-            "ranker": self.ranker.arrays,
-        }
-        arrays = {"allowed": self.signals.allowed, "titles": np.array([self.signals.titles])}
-        for name, part in parts.items():
-            arrays |= nest(name, part)
-        return arrays
+        _require("feature", [*info["features"], *model.info["features"]], model.features)
+        return model
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model.stored, (self.info, self.arrays)
 
-    @property
-    def calibration(self) -> Calibration:
-        return Calibration(**self.info["calibration"])
 
-    def rank(self, observed: Observed) -> Ranking:
-        candidates = self.signals.candidates(observed)
-        chances = self.calibration(self.ranker.probabilities(candidates, self.signals.context))
-        documents = documents_of(candidates.keys)
-        order = best_first(documents, chances)
-        scores = chances[order].round(DIGITS)
-        return Ranking(documents[order], concepts_of(candidates.keys[order]), scores)
+def _require(what: str, names: Sequence[str], known: dict[str, Any]) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise ModelError(
+            f"this model needs the {what} '{unknown[0]}', which this Asiasana cannot give it",
+            remedy="Upgrade Asiasana, or train the model again.",
+        )

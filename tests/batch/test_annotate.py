@@ -31,7 +31,7 @@ def corpus(tmp_path):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr("asiasana.indexer._BATCH_CHARACTERS", 620)
+    monkeypatch.setattr("asiasana.suggesting._BATCH_CHARACTERS", 620)
     monkeypatch.setattr(draft, "CHECKPOINT_SECONDS", 0)
 
 
@@ -71,7 +71,7 @@ def test_from_standard_input_to_standard_output(run, example_model):
 def test_jobs_and_batch_size_change_nothing(example_indexer, tmp_path, monkeypatch, name):
     outputs = set()
     for jobs, characters in [(1, 10**6), (1, 1), (3, 2000)]:
-        monkeypatch.setattr("asiasana.indexer._BATCH_CHARACTERS", characters)
+        monkeypatch.setattr("asiasana.suggesting._BATCH_CHARACTERS", characters)
         annotate(example_indexer, DOCUMENTS, tmp_path / name, jobs=jobs, limit=10)
         outputs.add((tmp_path / name).read_bytes())
     assert len(outputs) == 1
@@ -168,10 +168,10 @@ def test_resuming_gives_the_unbroken_result(example_indexer, small_batches, tmp_
 
 COMMAND = """
     import os, resource, sys
-    from asiasana import indexer
+    from asiasana import suggesting
     from asiasana.cli import main
     from asiasana.export import draft
-    indexer._BATCH_CHARACTERS, draft.CHECKPOINT_SECONDS = 620, 0
+    suggesting._BATCH_CHARACTERS, draft.CHECKPOINT_SECONDS = 620, 0
     append = draft.Draft.append
     def troubled(self, data, position=None):
         if position and position[0] > 30:

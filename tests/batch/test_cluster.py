@@ -79,7 +79,7 @@ def test_an_error_comes_whole_and_in_its_turn(cluster):
 
 
 def test_annotation_survives_a_killed_worker(cluster, example_indexer, tmp_path, monkeypatch):
-    monkeypatch.setattr("asiasana.indexer._BATCH_CHARACTERS", 620)
+    monkeypatch.setattr("asiasana.suggesting._BATCH_CHARACTERS", 620)
     words = ["Koira ja kissa", "Metsä ja järvi", "Kirjasto lainaa kirjoja"]
     documents = [Document(f"{words[n % 3]} {n}", str(n)) for n in range(150)]
     victim = cluster.fill(2)[0]

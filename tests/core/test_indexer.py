@@ -144,8 +144,7 @@ def test_a_concept_is_suggested_that_the_text_never_names(documents):
 def test_a_background_proposes_what_the_corpus_never_saw(documents):
     indexer = Indexer.train(documents[:40], VOCABULARY, background=documents[30:] + unnamed(30))
     assert indexer.info["training"]["background_documents"] == len(documents) - 40 + 30
-    observed = indexer.model.observer.observe(indexer.read([Document("Mopsi haukkuu")]))
-    candidates = indexer.model.signals.candidates(observed)
+    candidates = indexer.trace([Document("Mopsi haukkuu")]).candidates
     best = candidates.keys[candidates.row("background_embedding").argmax()]
     assert indexer.vocabulary.label(int(best), "fi") == "koirat"
 

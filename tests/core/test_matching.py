@@ -3,8 +3,9 @@ import math
 import pytest
 
 from asiasana import Document, Vocabulary
+from asiasana.signals.batch import Reader
+from asiasana.signals.lexical import describe_mentions
 from asiasana.signals.matching import MatchKind
-from asiasana.signals.observing import Observer
 from asiasana.signals.pairs import concepts_of
 
 LABELS = {
@@ -32,7 +33,7 @@ def observers(tmp_path_factory):
     for language, labels in LABELS.items():
         path = tmp_path_factory.mktemp("labels") / "vocabulary.tsv"
         path.write_text("".join(f"<urn:x:{n}>\t{text}\n" for n, text in enumerate(labels)), "utf-8")
-        found[language] = Observer.of(Vocabulary.load(path), language)
+        found[language] = Reader.of(Vocabulary.load(path), language)
     return found
 
 
@@ -85,7 +86,7 @@ def test_a_nearer_word_in_the_next_sentence_hides_no_match(observers):
 
 
 def features(observer, text):
-    table = observer.observe(observer.read([Document(text)])).mentions
+    table = describe_mentions(observer.read([Document(text)]))
     labels = map(observer.vocabulary.label, concepts_of(table.keys).tolist())
     columns = (dict(zip(table.names, column, strict=True)) for column in table.values.T.tolist())
     return dict(zip(labels, columns, strict=True))
@@ -115,7 +116,7 @@ def test_a_long_report_has_its_title_on_the_cover_page(observers, pages, in_titl
 def test_a_word_that_thousands_of_labels_share_starts_no_comparisons(tmp_path):
     path = tmp_path / "vocabulary.tsv"
     path.write_text("".join(f"<urn:x:{n}>\thistory of place{n}\n" for n in range(3000)))
-    observer = Observer.of(Vocabulary.load(path), "en")
+    observer = Reader.of(Vocabulary.load(path), "en")
     filed = observer.patterns["anchored"]
     assert (filed[1:] - filed[:-1]).max() == 1
     assert set(matched(observer, "history " * 500 + "of place77")) == {"history of place77"}

@@ -8,9 +8,11 @@ from sklearn.naive_bayes import CategoricalNB
 from asiasana.ranking import boosting
 from asiasana.ranking.bagging import bag_trees, prune
 from asiasana.ranking.bayes import naive_bayes
+from asiasana.ranking.calibration import Calibration
+from asiasana.ranking.cut import choose_cut
 from asiasana.ranking.forest import LEAF, Forest, Tree
+from asiasana.ranking.stage import Step, Supervision, Trace
 from asiasana.signals.pairs import ranks
-from asiasana.training.calibration import calibrate, choose_cut
 
 NAMES = ["a", "b", "c", "d"]
 
@@ -36,13 +38,13 @@ def test_stored_trees_predict_as_scikit_learn_does(data, leaves, monkeypatch):
 
     monkeypatch.setattr(boosting, "HistGradientBoostingClassifier", remember)
     forest = boosted(data, leaves)
-    ours = forest.probabilities(forest.select(NAMES, data[0]))
+    ours = forest.probabilities(data[0][list(map(NAMES.index, forest.names))])
     assert ours == pytest.approx(made[0].predict_proba(data[0].T)[:, 1], abs=1e-5)
 
 
 def test_contributions_sum_to_the_raw_score_and_find_the_cause(data):
     forest = boosted(data)
-    rows = forest.select(NAMES, data[0])
+    rows = data[0][list(map(NAMES.index, forest.names))]
     baseline, credits = forest.contributions(rows)
     assert baseline + credits.sum(axis=0) == pytest.approx(forest.raw(rows), abs=1e-4)
     assert forest.names[abs(credits).mean(axis=1).argmax()] == "a"
@@ -51,7 +53,9 @@ def test_contributions_sum_to_the_raw_score_and_find_the_cause(data):
 def test_a_mixed_forest_is_the_weighted_sum(data):
     one, other = boosted(data), naive_bayes(NAMES[::-1][:2], data[0][::-1][:2], data[1])
     mixed = Forest.mixed([(0.25, one), (0.75, other)])
-    raw = [forest.raw(forest.select(NAMES, data[0])) for forest in (mixed, one, other)]
+    raw = [
+        forest.raw(data[0][list(map(NAMES.index, forest.names))]) for forest in (mixed, one, other)
+    ]
     assert raw[0] == pytest.approx(0.25 * raw[1] + 0.75 * raw[2], abs=1e-4)
 
 
@@ -102,8 +106,10 @@ def test_calibration_undoes_a_known_distortion():
     random = np.random.default_rng(1)
     odds = random.normal(size=20_000) * 2
     right = random.random(len(odds)) < 1 / (1 + np.exp(-(0.5 * odds - 1)))
-    line = calibrate(np.arange(len(odds)) // 5, 1 / (1 + np.exp(-odds)), right)
-    assert line == pytest.approx((0.5, -1), abs=0.05)
+    keys = np.arange(len(odds)) // 5 << 32 | np.arange(len(odds))
+    trace = Trace(None, None, steps=[(None, Step(keys, 1 / (1 + np.exp(-odds))))])
+    line = Calibration.fit(trace, Supervision(keys[right], {})).line
+    assert line == pytest.approx({"slope": 0.5, "shift": -1}, abs=0.05)
 
 
 def test_the_cut_with_the_best_f1_is_chosen():
@@ -111,4 +117,14 @@ def test_the_cut_with_the_best_f1_is_chosen():
     right = np.array([1, 1, 0, 1, 0], bool)
     (limit, threshold), figures = choose_cut(documents, chances, right, np.array([2, 1]))
     assert limit >= 2 and 0.3 < threshold <= 0.4
-    assert figures == {"f1": 1, "f1@5": pytest.approx((4 / 5 + 2 / 3) / 2, abs=1e-4)}
+    # Alone, the first would choose two subjects and the second one: each scores 2/3 by the other.
+    assert figures == pytest.approx({"f1": 2 / 3, "f1@5": (4 / 5 + 2 / 3) / 2}, abs=1e-4)
+
+
+def test_a_forest_with_a_feature_fixed_scores_as_if_it_had_that_value(data):
+    forest = boosting.boost_trees(NAMES, *data, trees=20, leaves=8, rate=0.2, seed=0)
+    rows = data[0].copy()
+    rows[NAMES.index(forest.names[0])] = 0.25
+    fixed = forest.fixing({forest.names[0]: 0.25})
+    raw = [own.raw(rows[list(map(NAMES.index, own.names))]) for own in (forest, fixed)]
+    assert raw[0] == pytest.approx(raw[1], abs=1e-5) and forest.names[0] not in fixed.names

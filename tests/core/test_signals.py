@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_matrix, identity
 
-from asiasana.signals.associative import SIGNALS
-from asiasana.signals.associative.signal import Lesson, Revision
+from asiasana.signals.associative.signal import Associative, Renumbering, VectorSet, label_weights
+from asiasana.signals.registry import SIGNALS
 from asiasana.signals.sparse import strongest, top_product, unit_rows
 
 CONCEPTS, WORDS = 12, 5
@@ -23,13 +23,13 @@ def texts(concepts, random):
     return unit_rows(csr_matrix(table))
 
 
-@pytest.fixture(scope="module", params=SIGNALS, ids=lambda kind: kind.name)
+@pytest.fixture(scope="module", params=[kind for kind in SIGNALS if issubclass(kind, Associative)])
 def signal(request):
     random, each = np.random.default_rng(0), identity(CONCEPTS, np.float32, "csr")
     gold = np.arange(CONCEPTS).repeat(20)
     labels = texts(range(CONCEPTS), random)
-    lesson = Lesson(texts(gold, random), each[gold], labels, each, each * 0 @ each, 0)
-    return request.param.learn(lesson)
+    corpus = VectorSet(texts(gold, random), each[gold], labels, each, each * 0 @ each, 0)
+    return request.param(None, request.param.learn(corpus))
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def test_the_right_concept_comes_first(signal, queries):
 
 def test_a_row_does_not_depend_on_its_batch_or_on_storage(signal, queries):
     together = signal.scores(queries, NONE).toarray()
-    again = type(signal)({name: array.copy() for name, array in signal.arrays.items()})
+    again = signal.knowing({name: array.copy() for name, array in signal.arrays.items()})
     for at in range(CONCEPTS):
         assert again.scores(queries[at], NONE).toarray()[0].tolist() == together[at].tolist()
 
@@ -59,8 +59,12 @@ def test_influence_points_at_the_concepts_own_words(signal, queries):
 def test_renumbered_concepts_keep_their_scores(signal, queries):
     terms = identity(queries.shape[1], np.float32, "csr")
     reverse = csr_matrix(np.eye(CONCEPTS, dtype=np.float32)[::-1])
-    fresh = csr_matrix((queries.shape[1], CONCEPTS), dtype=np.float32)
-    revised = signal.revised(Revision(terms, reverse, fresh)).scores(queries, NONE).toarray()
+    labels = label_weights(texts(range(CONCEPTS), np.random.default_rng(0)), reverse)
+    revised = (
+        signal.knowing(signal.renumbered(Renumbering(terms, reverse, labels)))
+        .scores(queries, NONE)
+        .toarray()
+    )
     assert revised[:, ::-1] == pytest.approx(signal.scores(queries, NONE).toarray(), abs=0.01)
 
 

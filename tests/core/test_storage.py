@@ -76,10 +76,10 @@ def test_train_leaves_a_folder_that_is_no_model(run, tmp_path, name):
         ("arrays-*", lambda data: data[:-100], "damaged"),
         ("arrays-*", lambda data: data[:5000] + b"xx" + data[5002:], "damaged"),
         ("manifest.json", lambda data: data[:200], "damaged"),
-        ("manifest.json", lambda data: data.replace(b'"slope"', b'"other"'), "damaged"),
+        ("manifest.json", lambda data: data.replace(b'"threshold"', b'"other"'), "damaged"),
         ("manifest.json", lambda data: data.replace(b'"allowed"', b'"other"'), "damaged"),
         ("manifest.json", lambda data: data.replace(b'"<f4 ', b'"<i4 '), "damaged"),
-        ("manifest.json", lambda data: data.replace(b'_version": 1', b'_version": 99'), "Upgrade"),
+        ("manifest.json", lambda data: data.replace(b'_version": 2', b'_version": 99'), "Upgrade"),
     ],
 )
 def test_a_damaged_or_later_model_is_refused(example_model, tmp_path, pattern, change, message):

@@ -13,10 +13,10 @@ from lxml import html
 from asiasana import Document, Indexer, read_corpus
 from asiasana.errors import InputError
 from asiasana.explain import LANGUAGES, explain, wording
-from asiasana.explain.inspection import Inspection
-from asiasana.signals.associative import SIGNALS
+from asiasana.ranking.registry import STAGES
 from asiasana.signals.matching import MatchKind
-from asiasana.training import fitting
+from asiasana.signals.registry import known_signals
+from asiasana.training import folds
 
 EX = "https://example.org/asiasana/"
 DOGS = EX + "dogs"
@@ -27,10 +27,10 @@ TEXT = "Koiran ulkoilutus\n🐕 Hauvat ovat lemmikkieläimiä, ja metsästyskoir
 def titled_indexer(planted_corpus, example_vocabulary):
     """Trained as on a large corpus of long texts, whose titles are scored apart too."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fitting, "LARGE", 0)
-        patch.setattr(fitting, "LONGEST_TITLE", 0)
+        patch.setattr(folds, "LARGE", 0)
+        patch.setattr(folds, "LONGEST_TITLE", 0)
         indexer = Indexer.train(read_corpus(planted_corpus), example_vocabulary, jobs=1)
-    assert indexer.model.signals.titles
+    assert "title_embedding" in indexer.info["signals"]
     return indexer
 
 
@@ -68,41 +68,31 @@ def test_contributions_sum_to_the_score_that_suggest_gives(indexer, example_docu
         assert 1 / (1 + math.exp(-slope * total - shift)) == pytest.approx(e.score, abs=1e-4)
 
 
-def test_every_feature_and_signal_has_wording(indexer):
-    inspection = Inspection(indexer.model, indexer.read([Document(TEXT)]))
-    chances = inspection.ranking.scores
-    context = indexer.model.signals.context(inspection.candidates, chances)
-    signals = [name for name, _ in inspection.influences(0, 0)]
-    names = (*inspection.candidates.names, *context.names)
-    assert [name for name in names if wording.group_of(name, signals) == "other"] == []
-    for language in LANGUAGES:
-        words = wording.Wording(language)
-        described = {words.feature(name, wording.group_of(name, signals)) for name in names}
-        assert len(described) == len(names)
-        assert all("signa" not in words.factor(signal.name, "name") for signal in SIGNALS)
-        assert len({words.feature(how.name.lower(), "mentions") for how in MatchKind}) == len(
-            MatchKind
-        )
+def test_every_feature_signal_and_stage_is_worded_in_each_language():
+    features = [f for kind, origin in known_signals().values() for f in kind.features_of(origin)]
+    features += [feature for kind in STAGES for feature in kind.declared]
+    groups = {feature.group for feature in features} | {
+        s.group for s in STAGES if "group" in vars(s)
+    }
+    worded = []
+    for words in map(wording.Wording, LANGUAGES):
+        described = [words.feature(feature) for feature in features]
+        described += [words.say(how.name.lower()) + "." for how in MatchKind]
+        assert len(set(described)) == len(described)
+        sides = {side for g in groups for side in (g.helps, g.hinders, g.absent, g.title) if side}
+        worded.append({*described, *map(words.phrase, sides)})
+    assert not worded[0] & worded[2] and not worded[1] & worded[2]
 
 
-def test_both_languages_have_every_phrase_with_the_same_fields():
+def test_all_languages_have_every_phrase_with_the_same_fields():
     def pairs(table):
         for value in table.values():
             yield from pairs(value) if isinstance(value, dict) else [value]
 
     phrases = tomllib.loads(Path(wording.__file__).with_suffix(".toml").read_text("utf-8"))
     for pair in pairs(phrases):
-        finnish, english = ({part[1] for part in Formatter().parse(p)} - {None} for p in pair)
-        assert finnish == english, pair
-
-
-def test_unknown_features_and_signals_get_plain_wording():
-    words = wording.Wording("en")
-    assert words.feature("moon_phase", wording.group_of("moon_phase", [])) == "moon phase"
-    assert wording.group_of("background_tarot_rank", ["background_tarot"]) == "background_tarot"
-    assert (
-        words.factor("background_tarot", "for") == "the signal tarot is for it (background corpus)"
-    )
+        fields = {frozenset({part[1] for part in Formatter().parse(p)} - {None}) for p in pair}
+        assert len(fields) == 1, pair
 
 
 def test_mentions_tell_which_label_matched_and_how(example_indexer):
@@ -123,7 +113,7 @@ def test_wording_follows_the_labels_language(example_indexer):
     finnish = explain(example_indexer, TEXT, DOGS)
     assert re.fullmatch(r"Ehdotettu: pisteet \d,\d\d, sija \d\.", finnish.summary[0])
     swedish = explain(example_indexer, TEXT, DOGS, label_language="sv")
-    assert (swedish.label, swedish.language) == ("hundar", "en")
+    assert (swedish.label, swedish.language) == ("hundar", "sv")
 
 
 def test_words_that_drove_a_signal_are_found_without_a_mention(planted_indexer):
@@ -187,7 +177,7 @@ def test_a_concept_is_named_by_uri_or_label(example_indexer, name):
         ("kuusi", {}, r"several senses.*kuusi \(puut\)"),
         ("yksisarviset", {}, "no concept 'yksisarviset'"),
         (DOGS, {"method": "shap"}, "instant, occlusion, lime"),
-        (DOGS, {"wording": "sv"}, "fi or en"),
+        (DOGS, {"wording": "de"}, "fi, sv, en"),
         (DOGS, {"method": "lime", "samples": 10**9}, "20 to 20000"),
         (DOGS, {"method": "occlusion", "unit": "page"}, "word, window, sentence"),
     ],

@@ -42,7 +42,7 @@ def test_results_do_not_depend_on_how_documents_are_batched(
         return keywords, find_gaps(planted_indexer, documents, rounds=3, jobs=1)
 
     whole = results()
-    monkeypatch.setattr("asiasana.indexer._BATCH_CHARACTERS", 1000)
+    monkeypatch.setattr("asiasana.suggesting._BATCH_CHARACTERS", 1000)
     assert results() == whole
 
 

@@ -14,10 +14,10 @@ from asiasana.corpus.document import Document
 from asiasana.errors import InputError
 from asiasana.export.format import ExportSettings, Result
 from asiasana.export.output import Output
-from asiasana.indexer import batched
 from asiasana.plumbing.files import AnyPath, refuse_overwrite
 from asiasana.plumbing.parallel import ordered_map
 from asiasana.plumbing.progress import progress
+from asiasana.suggesting import batched
 from asiasana.text.language import parse_languages
 
 

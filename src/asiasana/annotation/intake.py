@@ -13,9 +13,9 @@ from xxhash import xxh3_128
 from asiasana.corpus import Document, read_corpus
 from asiasana.errors import AsiasanaError
 from asiasana.export.draft import changed_since
-from asiasana.indexer import batched
 from asiasana.plumbing.files import AnyPath
 from asiasana.plumbing.progress import progress
+from asiasana.suggesting import batched
 
 Inputs = AnyPath | Iterable[AnyPath] | Iterable[Document]
 Position = tuple[int, str, int]  # documents done, their digest, and those refused

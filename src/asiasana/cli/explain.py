@@ -48,7 +48,7 @@ from asiasana.errors import InputError
 @options.label_language
 @click.option(
     "--wording",
-    type=click.Choice(["fi", "en"], case_sensitive=False),
+    type=click.Choice(["fi", "sv", "en"], case_sensitive=False),
     help="The explanation's language.  [default: the labels' if Finnish, else en]",
 )
 @click.option(

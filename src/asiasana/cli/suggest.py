@@ -50,7 +50,7 @@ def command(
       asiasana suggest report.pdf --model my-model --limit 10 --json
     """
     from asiasana.corpus import read_corpus
-    from asiasana.indexer import batched
+    from asiasana.suggesting import batched
 
     indexer = options.open_or_example(model, vocabulary, language, analyzer)
     if not files and sys.stdin.isatty():

@@ -58,10 +58,14 @@ def command(
       asiasana train abstracts.jsonl --method keyphrases --language en --model phrases
     """
     from asiasana.corpus import read_corpus
-    from asiasana.indexer import KIND, Indexer
-    from asiasana.keyphrases import METHODS, KeyphraseExtractor, extractor
+    from asiasana.indexer import Indexer
+    from asiasana.keyphrases import METHODS, KeyphraseExtractor
     from asiasana.plumbing.storage import check_replaceable
 
+    if not choices["pruning"] and choices["method"] != "maui":
+        raise click.UsageError("--no-pruning is for --method maui.")
+    if not choices["hierarchy"] and choices["method"] not in ("auto", "maui"):
+        raise click.UsageError("--no-hierarchy is for --method auto and maui.")
     documents, language = read_corpus(corpora, **reading), language or "fi"
     indexer: Indexer | KeyphraseExtractor
     if choices["method"] in METHODS:
@@ -70,11 +74,11 @@ def command(
                 f"--method {choices['method']} finds free keyphrases, "
                 "and takes no --vocabulary, --background, --include or --exclude."
             )
-        check_replaceable(model, extractor.KIND)
+        check_replaceable(model, KeyphraseExtractor.KIND)
         own = {name: choices[name] for name in ("method", "analyzer", "seed", "jobs")}
         indexer = KeyphraseExtractor.train(documents, language=language, **own)
     elif vocabulary:
-        check_replaceable(model, KIND)
+        check_replaceable(model, Indexer.KIND)
         wider = read_corpus(background, **reading) if background else None
         indexer = Indexer.train(
             documents, vocabulary, language=language, background=wider, **choices

@@ -16,7 +16,12 @@ log = logging.getLogger(__name__)
 @click.option(
     "--output", type=click.Path(path_type=Path), metavar="DIR", help="Save it here, not in place."
 )
-def command(model: Path, vocabulary: tuple[str, ...], output: Path | None) -> None:
+@click.option(
+    "--allow-loss", is_flag=True, help="Go on though the vocabulary lacks much of the old one."
+)
+def command(
+    model: Path, vocabulary: tuple[str, ...], output: Path | None, allow_loss: bool
+) -> None:
     """Move a model to a new release of its vocabulary, without training again.
 
     \b
@@ -29,9 +34,13 @@ def command(model: Path, vocabulary: tuple[str, ...], output: Path | None) -> No
 
     if not vocabulary:
         raise click.UsageError("Give the new release with --vocabulary V.")
-    indexer = Indexer.load(model).update(Vocabulary.load(vocabulary, refresh=True))
-    indexer.save(output or model)
+    indexer = Indexer.load(model).update(
+        Vocabulary.load(vocabulary, refresh=True), allow_loss=allow_loss
+    )
+    kept = indexer.save(output or model)
     change = indexer.info["updates"][-1]
     log.info(
         "Concepts: {added:,} added, {replaced:,} replaced, {removed:,} removed.".format(**change)
     )
+    if kept:
+        log.info(f"The model as it was is in {kept}.")

@@ -38,5 +38,7 @@ def crossvalidate(
     unwanted = (without,) if isinstance(without, str) else tuple(without)
     variant = Variant(method, analyzer, pruning, hierarchy, unwanted)
     count = None if leave_one_out else folds
-    study = Study.of(documents, vocabulary, language, count, min_subjects, min_bytes, seed)
+    study = Study.of(
+        documents, vocabulary, language, count, min_subjects, min_bytes, seed, analyzer
+    )
     return study.run([variant], (limit, threshold), background, jobs, scheduler)[0]

@@ -12,7 +12,7 @@ from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
 from asiasana.evaluation.terms import Cut
 from asiasana.evaluation.variants import Variant
-from asiasana.signals.knowledge import Knowledge
+from asiasana.signals.signal import Signal
 from asiasana.training.examples import Examples
 from asiasana.training.fitting import fit, learn_background
 from asiasana.training.settings import TrainingSettings
@@ -38,23 +38,25 @@ class ConceptLearner:
     """The texts are analysed once; analysis looks at one document at a time and learns nothing."""
 
     examples: Examples
-    background: Knowledge | None = None
+    given: Sequence[Signal] = ()  # signals that were fitted to other documents
 
     def informed(
         self, background: Iterable[Document], settings: TrainingSettings, jobs: int | None
     ) -> "ConceptLearner":
         """With what a background corpus teaches, less its copies of this corpus's texts."""
-        wider = Examples.prepare(background, self.examples.observer, describe=1, jobs=jobs)
-        return ConceptLearner(self.examples, learn_background(wider, self.examples, settings)[0])
+        signals, _ = learn_background(background, self.examples, settings, jobs)
+        return replace(self, given=[*self.given, *signals])
 
     def run(self, trial: Trial) -> tuple[Cut, list[tuple[np.ndarray, np.ndarray]]]:
         """The cut that training chose, and each test document's concepts and scores."""
         settings = settings_of(trial.variant, trial.seed)
-        model = fit(self.examples.take(trial.train), settings, self.background, jobs=1)
+        model = fit(self.examples.take(trial.train), settings, self.given, jobs=1)
         answers = []
         for start in range(0, len(trial.test), _BLOCK):
             rows = trial.test[start : start + _BLOCK]
-            documents, concepts, scores = model.rank(self.examples.observed.take(rows))
+            documents, concepts, scores = model.trace_observed(
+                self.examples.observed.take(rows)
+            ).ranking
             bounds = documents.searchsorted(np.arange(len(rows) + 1))
             answers += [(concepts[a:b], scores[a:b]) for a, b in pairwise(bounds)]
         return (model.info["cut"]["limit"], model.info["cut"]["threshold"]), answers

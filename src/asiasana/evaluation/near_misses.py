@@ -8,20 +8,13 @@ from scipy import sparse
 
 from asiasana.evaluation.metrics import Counts
 from asiasana.evaluation.rankings import Rankings
+from asiasana.signals.sparse import link_matrix
 from asiasana.vocabulary import Vocabulary
-from asiasana.vocabulary.links import Links
-
-
-def link_matrix(links: Links, size: int) -> sparse.csr_array:
-    """The links as a square matrix; terms past the vocabulary's end have none."""
-    indptr = np.pad(links.indptr, (0, size + 1 - len(links.indptr)), mode="edge")
-    ones = np.ones(len(links.indices), bool)
-    return sparse.csr_array((ones, np.array(links.indices), indptr), shape=(size, size))
 
 
 def hierarchical(rankings: Rankings, vocabulary: Vocabulary, size: int) -> Counts:
     """Compare the two sets after adding every broader concept to each."""
-    broader = link_matrix(vocabulary.broader, size)
+    broader = sparse.csr_array(link_matrix(vocabulary.broader, size), dtype=bool)
     roots = np.flatnonzero(np.diff(vocabulary.broader.indptr) == 0)
     if len(roots) == 1:  # it is above everything, so reaching it shows nothing
         broader.data[broader.indices == roots[0]] = False

@@ -36,10 +36,10 @@ def evaluate(
     The cut is the indexer's own unless `limit` or `threshold` is given.
     """
     from asiasana.annotation import suggest_all
-    from asiasana.indexer import checked_cut
+    from asiasana.suggesting import checked_cut
 
     cut = checked_cut(limit, threshold, indexer.cut)
-    terms = Terms(indexer.vocabulary, indexer.languages)
+    terms = Terms(indexer.vocabulary, indexer.languages, analyzer=indexer.analyzer)
     golds: deque[list[int]] = deque()
 
     def gradable() -> Iterator[Document]:

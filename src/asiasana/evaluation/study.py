@@ -10,7 +10,7 @@ import numpy as np
 
 from asiasana.corpus.document import Document, Subject
 from asiasana.errors import InputError
-from asiasana.evaluation.learners import ConceptLearner, PhraseLearner, Trial, checked, settings_of
+from asiasana.evaluation.learners import ConceptLearner, PhraseLearner, Trial, checked
 from asiasana.evaluation.rankings import RankedTerms, Rankings, passing
 from asiasana.evaluation.results import Evaluation
 from asiasana.evaluation.scoring import describe, with_gold
@@ -18,11 +18,12 @@ from asiasana.evaluation.terms import Cut, Terms
 from asiasana.evaluation.variants import Variant
 from asiasana.plumbing.parallel import ordered_map
 from asiasana.plumbing.progress import progress
-from asiasana.signals.observing import Observer
+from asiasana.signals.batch import Reader
 from asiasana.text.language import parse_languages
 from asiasana.text.morphology import morphology_for
 from asiasana.training.examples import Examples, text_hash
 from asiasana.training.folds import folds_of
+from asiasana.training.settings import TrainingSettings
 from asiasana.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
@@ -51,10 +52,13 @@ class Study:
         min_subjects: int = 1,
         min_bytes: int = 0,
         seed: int = 0,
+        analyzer: str | None = None,
     ) -> "Study":
         """With `folds` None, each distinct text is a fold of its own."""
         languages = parse_languages(language)
-        terms = Terms(Vocabulary.load(vocabulary) if vocabulary else None, languages)
+        terms = Terms(
+            Vocabulary.load(vocabulary) if vocabulary else None, languages, analyzer=analyzer
+        )
         indexed = list(with_gold(documents, terms))
         kept = [
             (document, gold)
@@ -133,11 +137,11 @@ class Study:
             replace(document, subjects=tuple(Subject(self.terms.uri(term)) for term in gold))
             for document, gold in zip(self.documents, self.gold, strict=True)
         ]
-        observer = Observer.of(self.terms.vocabulary, self.languages, variant.analyzer)
-        learner = ConceptLearner(Examples.prepare(resolved, observer, jobs=jobs))
-        if background is None:
-            return learner
-        return learner.informed(background, settings_of(variant, self.seed), jobs)
+        reader = Reader.of(self.terms.vocabulary, self.languages, variant.analyzer)
+        settings = TrainingSettings(seed=self.seed)  # each variant takes what it wants of this
+        signals = settings.signals(reader.vocabulary)
+        learner = ConceptLearner(Examples.prepare(resolved, reader, signals, jobs=jobs))
+        return learner if background is None else learner.informed(background, settings, jobs)
 
     def _trials(self, variant: Variant) -> Iterator[Trial]:
         for fold in range(self.setup["folds"]):

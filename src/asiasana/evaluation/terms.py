@@ -35,6 +35,7 @@ class Terms:
         vocabulary: Vocabulary | None,
         language: str | Sequence[str],
         *,
+        analyzer: str | None = None,
         by_uri: bool = False,
         stemmed: bool = True,
     ) -> None:
@@ -44,8 +45,8 @@ class Terms:
         self._concepts = 0 if vocabulary is None else len(vocabulary)
         if vocabulary is not None:
             # Two, so that the tally of unknown gold subjects counts gold subjects alone.
-            self._gold_mapper = SubjectMapper(vocabulary, languages)
-            self._mapper = SubjectMapper(vocabulary, languages)
+            self._gold_mapper = SubjectMapper(vocabulary, languages, analyzer)
+            self._mapper = SubjectMapper(vocabulary, languages, analyzer)
         self._others: list[Subject] = []
         self._numbers: dict[str, int] = {}
         self._incomparable = 0

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from asiasana.errors import InputError
 from asiasana.evaluation.metrics import ratio
-from asiasana.evaluation.near_misses import link_matrix
+from asiasana.signals.sparse import link_matrix
 from asiasana.vocabulary import Vocabulary
 
 Sets = list[set[int] | None]  # an indexer's terms for each document; None if not indexed

@@ -7,11 +7,12 @@ from asiasana.corpus.document import Document
 from asiasana.corpus.labels import LabelFinder
 from asiasana.errors import InputError
 from asiasana.explain.explanation import Explanation
-from asiasana.explain.inspection import Inspection
 from asiasana.explain.instant import MOST_WORDS, explain_at_once
 from asiasana.explain.perturbation import Perturbations, lime, occlusion
+from asiasana.explain.reasons import Reasons
 from asiasana.explain.wording import LANGUAGES, Wording
-from asiasana.indexer import Indexer, batched, checked_cut
+from asiasana.indexer import Indexer
+from asiasana.suggesting import batched, checked_cut
 
 METHODS = ("instant", "occlusion", "lime")
 
@@ -35,9 +36,9 @@ def explain(
 ) -> Explanation:
     """Why a concept was or was not suggested; by default, the best one.
 
-    `concept` is a URI, a label or a notation. `wording` is "fi" or "en", by default the labels'
-    language if it is one of those. Occlusion and LIME hide a `unit` at a time: a word in all
-    its forms, a window of words, or a sentence; `samples` is how many texts they may index.
+    `concept` is a URI, a label or a notation. `wording` is "fi", "sv" or "en", by default the
+    labels' language if it is one of those. Occlusion and LIME hide a `unit` at a time: a word in
+    all its forms, a window of words, or a sentence; `samples` is how many texts they index.
     """
     need_vocabulary(indexer)
     if method not in METHODS:
@@ -46,18 +47,19 @@ def explain(
         )
     cut = checked_cut(limit, threshold, indexer.cut)
     [[document]] = batched([text])
-    inspection = Inspection(indexer.model, indexer.read([document]))
-    if concept is None and not len(inspection.ranking.concepts):
+    batch = indexer.read([document])
+    trace = indexer.model.trace(batch)
+    if concept is None and not len(trace.ranking.concepts):
         raise InputError(
             "no concept is a candidate for this text",
             path=document.id or None,
             remedy="Name the concept to explain.",
         )
-    number = int(inspection.ranking.concepts[0]) if concept is None else find(indexer, concept)
+    number = int(trace.ranking.concepts[0]) if concept is None else find(indexer, concept)
     shown = indexer.label_language_code(label_language)
-    shown = shown or indexer.languages[inspection.reading.text.languages[0]]
+    shown = shown or indexer.languages[batch.text.languages[0]]
     words = Wording(wording or (shown if shown in LANGUAGES else "en"))
-    explanation = explain_at_once(inspection, number, cut, words, shown)
+    explanation = explain_at_once(Reasons(indexer.model, trace, 0, number), cut, words, shown)
     if method == "instant":
         return explanation
 
@@ -87,7 +89,7 @@ def find(indexer: Indexer, name: str) -> int:
     vocabulary = indexer.vocabulary
     found = vocabulary.successors(name.strip().removeprefix("<").removesuffix(">"))
     if not found and "://" not in name:
-        found = label_finder(vocabulary, indexer.languages).candidates(name)
+        found = label_finder(vocabulary, indexer.languages, indexer.analyzer).candidates(name)
     if not found:
         raise InputError(
             f"the vocabulary has no concept {name[:200]!r}",

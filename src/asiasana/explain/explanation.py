@@ -52,7 +52,7 @@ class Support(NamedTuple):
     score: float
 
 
-class Feature(NamedTuple):
+class FeatureCredit(NamedTuple):
     name: str
     description: str
     value: float
@@ -65,16 +65,16 @@ class Factor(NamedTuple):
     name: str
     description: str
     contribution: float
-    features: list[Feature]
+    features: list[FeatureCredit]
 
 
 @dataclass(frozen=True)
 class Explanation:
     """`baseline` and the factors' contributions sum to `raw`, which calibration makes `score`.
 
-    `status` is suggested, below_threshold, below_limit, not_candidate or excluded. In the last
-    two the ranker never saw the concept, so there is no rank, raw score or factor. `method`
-    made `words` and `heat`; the rest is the same for all methods.
+    `status` is suggested, below_threshold, below_limit, dropped, not_candidate or excluded. In
+    the last two the ranker never saw the concept, so there is no rank, raw score or factor.
+    `method` made `words` and `heat`; the rest is the same for all methods.
     """
 
     uri: str

@@ -14,13 +14,14 @@ from asiasana.errors import InputError
 from asiasana.explain.explaining import label_finder, need_vocabulary
 from asiasana.explain.keywords import CORPUS_CHARACTERS, KeywordStudy
 from asiasana.explain.tokens import Tokens
-from asiasana.indexer import Indexer, batched
+from asiasana.indexer import Indexer
 from asiasana.keyphrases import KeyphraseExtractor
 from asiasana.keyphrases.grammar import Tag
 from asiasana.keyphrases.sampling import sample_within
 from asiasana.plumbing.progress import progress
 from asiasana.signals.matching import MatchKind
 from asiasana.signals.pairs import documents_of
+from asiasana.suggesting import batched
 
 _PHRASES = 10  # of each document
 _EXAMPLES = 3
@@ -142,7 +143,7 @@ def _keyphrases(extractor: KeyphraseExtractor, documents: Sequence[Document]) ->
 
 def _lacks(indexer: Indexer, phrases: Iterable[str]) -> Iterator[bool]:
     """For each phrase, whether it is no label, inflected, joined or split."""
-    finder = label_finder(indexer.vocabulary, indexer.languages)
+    finder = label_finder(indexer.vocabulary, indexer.languages, indexer.analyzer)
     for batch in batched(phrases):
         matches = indexer.read(batch).matches
         rows = documents_of(matches.keys)

@@ -9,16 +9,23 @@ import numpy as np
 from asiasana.explain.explanation import (
     Explanation,
     Factor,
-    Feature,
+    FeatureCredit,
     LabelMention,
     SignalWords,
     Support,
 )
-from asiasana.explain.inspection import Credits, Inspection
+from asiasana.explain.reasons import Credit, Reasons
 from asiasana.explain.tokens import Tokens
-from asiasana.explain.wording import MENTIONS, SUPPORT, Wording, group_of
+from asiasana.explain.wording import Wording
+from asiasana.ranking.stage import Cut
+from asiasana.signals.batch import Batch
+from asiasana.signals.features import Group
+from asiasana.signals.lexical import MENTIONS, mentioned
+from asiasana.signals.links import LinkedConcepts
 from asiasana.signals.matching import MatchKind
+from asiasana.signals.ontology import SUPPORT
 from asiasana.signals.patterns import label_languages
+from asiasana.signals.usage import USAGE, Usage
 from asiasana.vocabulary import Vocabulary
 
 MOST_WORDS = 20
@@ -30,37 +37,42 @@ _NOTABLE = 0.05  # of the words' whole weight
 
 _labels = lru_cache(maxsize=6)(Vocabulary.labels)
 
-Cut = tuple[int | None, float | None]
-
 
 def explain_at_once(
-    inspection: Inspection, concept: int, cut: Cut, wording: Wording, label_language: str
+    reasons: Reasons, cut: Cut, wording: Wording, label_language: str
 ) -> Explanation:
-    """Explain a concept of the inspection's only document."""
-    model, reading, ranking = inspection.model, inspection.reading, inspection.ranking
-    vocabulary, tokens = model.observer.vocabulary, Tokens.of(reading)
+    """Explain a concept of a trace's only document."""
+    model, concept, ranking = reasons.model, reasons.concept, reasons.trace.ranking
+    evidence, vocabulary = reasons.trace.evidence, model.reader.vocabulary
+    assert evidence is not None
+    batch = evidence.batch
     rank = next((int(at) + 1 for at in np.flatnonzero(ranking.concepts == concept)), None)
     score = float(ranking.scores[rank - 1]) if rank else 0.0
-    status = _status(bool(model.signals.allowed[concept]), rank, score, cut)
+    status = _status(reasons, rank, score, cut)
 
-    credits = inspection.credits(0, concept)
-    influences = dict(inspection.influences(0, concept))
-    weights = inspection.word_weights(0, concept, credits, influences)
-    mentions = list(_mentions(inspection, concept, wording))
-    named = inspection.mentioned(0, concept) > 0
-    support = sorted(
-        _support(inspection, concept, wording, label_language), key=lambda link: -link.score
-    )
-    present = {name: bool(shares.any()) for name, shares in influences.items()}
+    tokens, weights = Tokens.of(batch), reasons.word_weights()
+    mentions = list(_mentions(reasons, batch, wording))
+    named = mentioned(batch, 0, concept) > 0
+    support = sorted(_support(reasons, wording, label_language), key=lambda link: -link.score)
+    present = {group: bool(shares.any()) for group, shares in reasons.words.items()}
     present |= {MENTIONS: bool(named.any()), SUPPORT: bool(support)}
-    factors = _factors(credits, present, wording) if credits else []
+    present[USAGE] = not _untaught(reasons)
+    factors = _factors(reasons.credits, present, wording)
 
     def quoted(texts: list[str]) -> str:
         distinct = list(dict.fromkeys(" ".join(text.split()) for text in texts))
         return ", ".join(wording.say("quoted", text=text) for text in distinct[:_QUOTED])
 
     limit, threshold = cut
-    summary = [wording.say(status, score=score, rank=rank, limit=limit, threshold=threshold)]
+    verdict: dict[str, Any] = {"score": score, "rank": rank, "limit": limit, "threshold": threshold}
+    if status == "below_threshold":
+        # With as many digits as it takes to tell the two apart.
+        digits = next((n for n in range(2, 6) if f"{score:.{n}f}" != f"{threshold:.{n}f}"), 6)
+        shown = {"score": score, "threshold": threshold or 0}
+        verdict |= {name: wording.number(value, f".{digits}f") for name, value in shown.items()}
+    if reasons.dropped_by:
+        verdict["reason"] = wording.phrase(reasons.dropped_by.group.hinders)
+    summary = [wording.say(status, **verdict)]
     if mentions:
         forms = quoted([mention.text for mention in mentions])
         sentence = "named" if mentions[1:] else "named_once"
@@ -69,7 +81,8 @@ def explain_at_once(
         summary.append(wording.say("named_in_field"))
     elif status != "not_candidate":
         summary.append(wording.say("unnamed"))
-    if (sponsor := inspection.sponsor(0, concept)) is not None:
+    links = next((own for own in model.signals if isinstance(own, LinkedConcepts)), None)
+    if links and (sponsor := links.sponsor(evidence, 0, concept)) is not None:
         label = quoted([vocabulary.label(sponsor, label_language)])
         summary.append(wording.say("linked", label=label))
     others = tokens.strongest(weights * ~np.isin(tokens.lemmas, tokens.lemmas[named]), _QUOTED)
@@ -77,12 +90,12 @@ def explain_at_once(
     if pointing := [word.text for word in others if word.weight > least]:
         sentence = "pointing" if named.any() else "pointing_alone"
         summary.append(wording.say(sentence, forms=quoted(pointing)))
-    if support and any(f.name == SUPPORT and f.contribution > 0 for f in factors):
+    if support and any(f.name == SUPPORT.name and f.contribution > 0 for f in factors):
         summary.append(wording.say("supported", forms=quoted([link.label for link in support])))
     if status != "suggested":
         if factors and factors[-1].contribution < 0:
             summary.append(wording.say("held_down", reason=factors[-1].description))
-        if status != "excluded" and _untaught(inspection, concept):
+        if status != "excluded" and _untaught(reasons):
             summary.append(wording.say("untaught"))
 
     return Explanation(
@@ -96,67 +109,66 @@ def explain_at_once(
         summary=summary,
         mentions=mentions,
         signals=[
-            SignalWords(name, wording.factor(name, "name"), words)
-            for name, shares in influences.items()
-            if (words := tokens.strongest(shares, _SIGNAL_WORDS))
+            SignalWords(group.name, wording.title(group), words)
+            for group, shares in reasons.words.items()
+            if group.title and (words := tokens.strongest(shares, _SIGNAL_WORDS))
         ],
         support=support,
         factors=factors,
-        baseline=credits.baseline if credits else None,
-        raw=credits.raw if credits else None,
-        scale="log-odds" if model.ranker.forest.logistic else "probability",
+        baseline=reasons.baseline,
+        raw=reasons.raw,
+        scale="log-odds" if reasons.in_log_odds else "probability",
         method="instant",
         words=tokens.strongest(weights, MOST_WORDS),
         heat=tokens.heat(weights),
-        text=reading.documents[0].text,
+        text=batch.documents[0].text,
     )
 
 
-def _status(allowed: bool, rank: int | None, score: float, cut: Cut) -> str:
+def _status(reasons: Reasons, rank: int | None, score: float, cut: Cut) -> str:
     limit, threshold = cut
+    if rank is None and reasons.dropped_by:
+        return "dropped"
     if rank is None:
-        return "not_candidate" if allowed else "excluded"
+        return "not_candidate" if reasons.model.allowed[reasons.concept] else "excluded"
     if score < (threshold or 0):
         return "below_threshold"
     return "below_limit" if rank > (limit or rank) else "suggested"
 
 
-def _mentions(inspection: Inspection, concept: int, wording: Wording) -> Iterator[LabelMention]:
-    vocabulary, matches = inspection.model.observer.vocabulary, inspection.reading.matches
-    languages = label_languages(vocabulary, inspection.model.info["languages"])
+def _mentions(reasons: Reasons, batch: Batch, wording: Wording) -> Iterator[LabelMention]:
+    vocabulary, matches = reasons.model.reader.vocabulary, batch.matches
+    languages = label_languages(vocabulary, reasons.model.reader.languages)
     columns: Any = matches.patterns
-    for mention, at in inspection.reading.places(0, concept):
+    for mention, at in batch.places(0, reasons.concept):
         language = languages[columns.language[at]]
         label = _labels(vocabulary, language).texts[columns.label[at]]
         kind, how = _LABEL_KINDS[columns.kind[at]], MatchKind(matches.how[at]).name.lower()
-        description = wording.say(kind, label=label, how=wording.feature(how, MENTIONS))
+        description = wording.say(kind, label=label, how=wording.say(how))
         yield LabelMention(*mention, label, kind, language, how, description)
 
 
-def _factors(credits: Credits, present: dict[str, bool], wording: Wording) -> list[Factor]:
+def _factors(credits: list[Credit], present: dict[Group, bool], wording: Wording) -> list[Factor]:
     """From the one that helps most to the one that hinders most."""
-    groups: dict[str, list[Feature]] = {}
-    for name, added in sorted(credits.contributions.items(), key=lambda item: -abs(item[1])):
+    groups: dict[Group, list[FeatureCredit]] = {}
+    for feature, value, added in sorted(credits, key=lambda credit: -abs(credit.contribution)):
         if added:
-            group = group_of(name, present)
-            feature = Feature(name, wording.feature(name, group), credits.values[name], added)
-            groups.setdefault(group, []).append(feature)
-    sums = {group: sum(f.contribution for f in features) for group, features in groups.items()}
+            credit = FeatureCredit(feature.name, wording.feature(feature), value, added)
+            groups.setdefault(feature.group, []).append(credit)
     factors = []
-    for group, added in sorted(sums.items(), key=lambda item: -item[1]):
-        side = "for" if added > 0 else "against"
+    for group, own in groups.items():
+        added = sum(credit.contribution for credit in own)
+        phrase = group.helps if added > 0 else group.hinders
         # A tree may reward the very lack of something, which must not read as its presence.
         if not present.get(group, True):
-            side = "absent" if group in (MENTIONS, SUPPORT) else "against"
-        factors.append(Factor(group, wording.factor(group, side), added, groups[group]))
-    return factors
+            phrase = group.absent or group.hinders
+        factors.append(Factor(group.name, wording.phrase(phrase, group.origin), added, own))
+    return sorted(factors, key=lambda factor: -factor.contribution)
 
 
-def _support(
-    inspection: Inspection, concept: int, wording: Wording, language: str
-) -> Iterator[Support]:
-    vocabulary = inspection.model.observer.vocabulary
-    likely = inspection.ranking.cut(None, _LEAST_SUPPORT)
+def _support(reasons: Reasons, wording: Wording, language: str) -> Iterator[Support]:
+    vocabulary, concept = reasons.model.reader.vocabulary, reasons.concept
+    likely = reasons.trace.ranking.cut(None, _LEAST_SUPPORT)
     for relation in ("broader", "narrower", "related"):
         linked = likely.where(np.isin(likely.concepts, getattr(vocabulary, relation)[concept]))
         for other, score in zip(linked.concepts.tolist(), linked.scores.tolist(), strict=True):
@@ -164,8 +176,7 @@ def _support(
             yield Support(vocabulary.uris[other], label, relation, wording.say(relation), score)
 
 
-def _untaught(inspection: Inspection, concept: int) -> bool:
-    model, key = inspection.model, np.array([concept])
-    sources = filter(None, (model.signals.own, model.signals.background))
-    taught = any(knowledge.usage.at(key).row("subject_share")[0] for knowledge in sources)
-    return bool(model.info["trained"]) and not taught
+def _untaught(reasons: Reasons) -> bool:
+    usages = [signal for signal in reasons.model.signals if isinstance(signal, Usage)]
+    taught = any(usage.of_concepts("subject_share")[reasons.concept] for usage in usages)
+    return bool(reasons.model.info["trained"] and usages) and not taught

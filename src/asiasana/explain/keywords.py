@@ -12,15 +12,18 @@ from asiasana.corpus.document import Document
 from asiasana.errors import InputError
 from asiasana.explain.explaining import find, need_vocabulary
 from asiasana.explain.explanation import plain
-from asiasana.explain.inspection import Inspection
+from asiasana.explain.reasons import Reasons
 from asiasana.explain.tokens import Tokens
 from asiasana.explain.wordlist import Quality, WordList
-from asiasana.indexer import Indexer, batched
+from asiasana.indexer import Indexer
 from asiasana.keyphrases.sampling import sample_within
 from asiasana.plumbing.parallel import ordered_map
 from asiasana.plumbing.progress import progress
+from asiasana.signals.batch import Batch
+from asiasana.signals.lexical import mentioned
+from asiasana.suggesting import batched
 from asiasana.training.examples import Examples
-from asiasana.training.folds import Learn, folds_of, learner
+from asiasana.training.folds import SignalFitter, folds_of
 from asiasana.training.settings import TrainingSettings
 
 CORPUS_CHARACTERS = 20_000_000
@@ -125,7 +128,8 @@ class KeywordStudy:
 
     def __init__(self, indexer: Indexer, documents: Sequence[Document], jobs: int | None) -> None:
         self.indexer, self.documents, self.jobs = indexer, documents, jobs
-        self.examples = Examples.prepare(documents, indexer.model.observer, jobs=jobs)
+        signals = _settings(indexer).signals(indexer.vocabulary)
+        self.examples = Examples.prepare(documents, indexer.model.reader, signals, jobs=jobs)
         self.uses = self.examples.subjects.getnnz(axis=0)
         self.indexed = self.examples.subjects.getnnz(axis=1) > 0
         self.words = WordList(indexer, documents)
@@ -187,44 +191,39 @@ class _Rounds:
     examples: Examples
     wanted: csr_matrix  # the subjects whose keywords are sought
     top: int
-    learn: Learn | None = None  # made in each worker, as a function cannot be sent to one
+    fitter: SignalFitter | None = None  # made in each worker, as it cannot be sent to one
 
     def run(self, split: tuple[int, np.ndarray]) -> Picks:
         number, held = split
-        model, given = self.indexer.model, self.indexer.info.get("settings", {})
-        if self.learn is None:
-            settings = TrainingSettings(
-                given.get("method", "auto"), without=given.get("without", ())
-            )
-            self.learn = learner(self.examples, settings)
-        learned = self.learn(np.flatnonzero(~held & (self.examples.subjects.getnnz(axis=1) > 0)))
-        model = replace(model, signals=model.signals._replace(own=learned))
+        self.fitter = self.fitter or SignalFitter(self.examples, _settings(self.indexer))
+        others = np.flatnonzero(~held & (self.examples.subjects.getnnz(axis=1) > 0))
+        model = self.indexer.model
+        model = replace(model, signals=self.fitter.refit(others, model.signals))
         rows = np.flatnonzero(held & (self.wanted.getnnz(axis=1) > 0)).tolist()
         picks: Picks = defaultdict(list)
         for batch in batched([self.documents[row] for row in rows]):
             own, rows = rows[: len(batch)], rows[len(batch) :]
-            inspection = Inspection(model, self.indexer.read(batch))
-            documents, concepts, _ = inspection.ranking.cut(*self.indexer.cut)
+            read = self.indexer.read(batch)
+            trace = model.trace(read)
+            documents, concepts, _ = trace.ranking.cut(*self.indexer.cut)
             for document, concept in zip(documents.tolist(), concepts.tolist(), strict=True):
                 if self.wanted[own[document], concept]:
-                    for lemma, *about in _top_words(inspection, document, concept, self.top):
+                    reasons = Reasons(model, trace, document, concept)
+                    for lemma, *about in _top_words(reasons, read, self.top):
                         picks[concept, lemma].append(Pick(number, own[document], *about))
         return picks
 
 
-def _top_words(
-    inspection: Inspection, document: int, concept: int, most: int
-) -> Iterable[tuple[Any, ...]]:
+def _settings(indexer: Indexer) -> TrainingSettings:
+    given = indexer.info.get("settings", {})
+    return TrainingSettings(given.get("method", "auto"), without=tuple(given.get("without", ())))
+
+
+def _top_words(reasons: Reasons, batch: Batch, most: int) -> Iterable[tuple[Any, ...]]:
     """Lemmas, their weights, and whether they are in a mention."""
-    tokens, signals = (
-        Tokens.of(inspection.reading, document),
-        inspection.influences(document, concept),
-    )
-    credits = inspection.credits(document, concept)
-    firsts, sums = tokens.by_lemma(
-        inspection.word_weights(document, concept, credits, dict(signals))
-    )
-    named = tokens.by_lemma(inspection.mentioned(document, concept))[1] > 0
+    tokens = Tokens.of(batch, reasons.document)
+    firsts, sums = tokens.by_lemma(reasons.word_weights())
+    named = tokens.by_lemma(mentioned(batch, reasons.document, reasons.concept))[1] > 0
     best = np.argsort(-sums, kind="stable")[:most]
     best = best[sums[best] > 0]
     columns = tokens.lemmas[firsts[best]], sums[best] / (np.linalg.norm(sums) or 1), named[best]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asiasana.explain.explanation import Span, Word
-from asiasana.signals.observing import Reading
+from asiasana.signals.batch import Batch
 from asiasana.text.analysis import Analysed
 from asiasana.text.lexicon import Kind
 
@@ -24,10 +24,10 @@ class Tokens(NamedTuple):
     lemmas: np.ndarray  # hashes
 
     @classmethod
-    def of(cls, reading: Reading, document: int = 0) -> "Tokens":
-        text, words = reading.text, reading.text.words
+    def of(cls, batch: Batch, document: int = 0) -> "Tokens":
+        text, words = batch.text, batch.text.words
         own = slice(*text.first_words[document : document + 2].tolist())
-        origin, length = reading.origins[document], len(reading.documents[document].text)
+        origin, length = batch.origins[document], len(batch.documents[document].text)
         starts, ends = words.starts[own] - origin, words.ends[own] - origin
         in_text = (starts >= 0) & (ends <= length)
         return cls(

@@ -1,26 +1,14 @@
-"""The words for librarians, from wording.toml."""
+"""The words for librarians. Signals and stages declare English, which wording.toml translates."""
 
 import tomllib
-from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from asiasana.errors import InputError
-from asiasana.signals.candidates import BACKGROUND, TITLE
+from asiasana.signals.features import Feature, Group, Origin
 
-LANGUAGES = ("fi", "en")
-MENTIONS, SUPPORT, OTHER = "mentions", "support", "other"
-_MEASURES = ("_rank", "_ratio")
-_PREFIXES = {BACKGROUND: "background", TITLE: "title_alone"}  # and the sentence that tells of each
-
-
-def group_of(feature: str, signals: Collection[str]) -> str:
-    """The signal that a feature comes from, or else the kind of evidence that it is."""
-    for name in (feature, *map(feature.removesuffix, _MEASURES)):
-        if name in signals:
-            return name
-    return _groups().get(_bare(feature), OTHER)
+LANGUAGES = ("fi", "sv", "en")
 
 
 class Wording:
@@ -28,7 +16,7 @@ class Wording:
         if language not in LANGUAGES:
             raise InputError(
                 f"explanations are not worded in '{language}'",
-                remedy=f"Use {' or '.join(LANGUAGES)}.",
+                remedy=f"Use one of {', '.join(LANGUAGES)}.",
             )
         self.language, self._column = language, LANGUAGES.index(language)
 
@@ -37,37 +25,24 @@ class Wording:
         return _phrases()["sentences"][sentence][self._column].format(**shown)
 
     def number(self, value: float, form: str = "z.2f") -> str:
-        return format(value, form).replace(".", "," if self.language == "fi" else ".")
+        return format(value, form).replace(".", "." if self.language == "en" else ",")
 
-    def factor(self, group: str, side: str) -> str:
-        """`side` is "for" or "against"; for a signal also "name", and for some "absent"."""
-        own = _bare(group)
-        phrases = _phrases()["factors"]
-        sides = phrases.get(own, phrases["signal"])
-        return self._placed(group, sides[side][self._column].format(name=own))
+    def phrase(self, english: str, origin: Origin = Origin.OWN) -> str:
+        """One that has no translation stays in English."""
+        return self._translated(origin.wording).format(self._translated(english))
 
-    def feature(self, name: str, group: str) -> str:
-        own, features = _bare(name), _phrases()["features"]
-        if own in features.get(group, ()):
-            return self._placed(name, features[group][own][self._column])
-        if group == OTHER:
-            return name.replace("_", " ")
-        return self.say("signal" + name.removeprefix(group), signal=self.factor(group, "name"))
+    def title(self, group: Group) -> str:
+        return self.phrase(group.title, group.origin)
 
-    def _placed(self, name: str, phrase: str) -> str:
-        sentence = _PREFIXES.get(name.removesuffix(_bare(name)))
-        return self.say(sentence, phrase=phrase) if sentence else phrase
+    def feature(self, feature: Feature) -> str:
+        if "{}" in feature.wording:
+            return self.phrase(feature.wording).format(self.title(feature.group))
+        return self.phrase(feature.wording, feature.origin)
 
-
-def _bare(name: str) -> str:
-    return next((name.removeprefix(p) for p in _PREFIXES if name.startswith(p)), name)
+    def _translated(self, english: str) -> str:
+        return [*_phrases()["phrases"].get(english, [english] * 2), english][self._column]
 
 
 @cache
 def _phrases() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-
-
-@cache
-def _groups() -> dict[str, str]:
-    return {name: group for group, names in _phrases()["features"].items() for name in names}

@@ -10,10 +10,11 @@ from scipy.sparse import csr_matrix
 
 from asiasana.corpus.document import Document
 from asiasana.explain.tokens import Tokens
-from asiasana.indexer import Indexer, batched
+from asiasana.indexer import Indexer
 from asiasana.keyphrases.grammar import Grammar
 from asiasana.keyphrases.phrases import grammar_for
 from asiasana.signals.sparse import indicator, unit_rows
+from asiasana.suggesting import batched
 from asiasana.text.words import SPACE, spelling
 
 
@@ -34,9 +35,9 @@ class WordList:
         self._forms: dict[int, tuple[str, Grammar]] = {}
         lemmas = []
         for batch in batched(documents):
-            reading = indexer.read(batch)
-            for document, language in enumerate(reading.text.languages.tolist()):
-                tokens = Tokens.of(reading, document)
+            read = indexer.read(batch)
+            for document, language in enumerate(read.text.languages.tolist()):
+                tokens = Tokens.of(read, document)
                 lemmas.append(tokens.lemmas)
                 for lemma, form in zip(tokens.lemmas.tolist(), tokens.forms, strict=True):
                     known = self._forms.get(lemma)

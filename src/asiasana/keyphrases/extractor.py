@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
-from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,39 +11,42 @@ from asiasana import __version__
 from asiasana.corpus.document import Document
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError, LimitError
-from asiasana.indexer import batched, checked_cut
 from asiasana.keyphrases.features import Clues, Tallies, describe, untrained_scores
 from asiasana.keyphrases.phrases import Phrases, TaggedText, grammar_for
-from asiasana.model import DIGITS, Ranking
 from asiasana.plumbing import storage
-from asiasana.ranking.forest import Forest
-from asiasana.ranking.ranker import Calibration, estimate
-from asiasana.signals.pairs import best_first
+from asiasana.ranking.calibration import Calibration
+from asiasana.ranking.stage import Ranking, Trace
+from asiasana.ranking.trees import Ranker
+from asiasana.signals.pairs import keys_of
+from asiasana.suggesting import BaseIndexer, SuggestOptions
 from asiasana.text.language import detect, parse_languages
 
-KIND, FORMAT_VERSION = "keyphrase model", 1
 METHODS = ("keyphrases", "kea")
 MAX_CHARACTERS = 10_000_000
 _UNTRAINED_LIMIT = 10
 
 
-class KeyphraseExtractor:
+class KeyphraseExtractor(BaseIndexer):
     """Says which of a text's own phrases tell what it is about. Its suggestions have no URI."""
 
+    KIND, FORMAT_VERSION = "keyphrase model", 1
     vocabulary = None
-    language = None
 
     def __init__(
-        self, info: dict[str, Any], arrays: storage.Arrays, folder: Path | None = None
+        self,
+        info: dict[str, Any],
+        arrays: storage.Arrays,
+        folder: Path | None = None,
+        language: str | None = None,
     ) -> None:
-        self.info, self.arrays, self.folder = info, arrays, folder
-        self.languages: tuple[str, ...] = tuple(info["languages"])
-        self.cut: tuple[int, float] = info["cut"]["limit"], info["cut"]["threshold"]
+        super().__init__(info, folder, language)
+        self._arrays = arrays
         self._grammars = list(map(grammar_for, self.languages, info["analyzers"]))
+        self.analyzer = info["analyzers"][0] if len(set(info["analyzers"])) == 1 else None
         if arrays:
             self._tallies = Tallies(storage.unnest("tallies", arrays))
-            self._forest = Forest(storage.unnest("forest", arrays))
-            self._calibration = Calibration(**info["calibration"])
+            forest = Ranker(storage.unnest("forest", arrays))
+            self._stages = forest, Calibration.of(**info["calibration"])
 
     @classmethod
     def untrained(
@@ -88,76 +89,52 @@ class KeyphraseExtractor:
             raise InputError(
                 "a keyphrase model is for one language", remedy="Train one for each language."
             )
-        tallies, forest, learned = learn(documents, blank._grammars[0], method, seed, jobs)
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        info = blank.info | {"method": method, "trained": now, "settings": {"seed": seed}} | learned
-        arrays = storage.nest("tallies", tallies.arrays) | storage.nest("forest", forest.arrays)
-        return cls(info, arrays)
+        tallies, stages, learned = learn(documents, blank._grammars[0], method, seed, jobs)
+        arrays = storage.nest("tallies", tallies.arrays) | storage.nest("forest", stages[0].arrays)
+        return cls(blank.info | {"settings": {"seed": seed}} | learned, arrays)
 
     @classmethod
-    def load(cls, folder: str | PathLike[str], language: str | None = None) -> "KeyphraseExtractor":
-        folder = Path(folder)
-        info, arrays = storage.read_folder(folder, KIND, FORMAT_VERSION)
-        try:
-            extractor = cls(info, arrays, folder)
-        except (KeyError, TypeError, ValueError) as error:
-            raise storage.damaged(folder, KIND, error) from error
-        if language and not set(parse_languages(language)) <= set(extractor.languages):
-            raise InputError(
-                f"this model is for {','.join(extractor.languages)}, not {language}",
-                path=folder,
-                remedy="Leave out --language, or train a model for that language.",
-            )
-        return extractor
-
-    @staticmethod
-    def is_saved_in(folder: Path) -> bool:
+    def is_saved_in(cls, folder: Path) -> bool:
         with suppress(OSError), (folder / storage.MANIFEST).open("rb") as manifest:
-            return f'"asiasana {KIND}"'.encode() in manifest.read(100)
+            return f'"asiasana {cls.KIND}"'.encode() in manifest.read(100)
         return False
 
-    def save(self, folder: str | PathLike[str]) -> None:
-        """Write the model, replacing an earlier one there whole or not at all."""
-        storage.write_folder(Path(folder), KIND, FORMAT_VERSION, self.info, self.arrays)
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return KeyphraseExtractor, (self.info, self.arrays, self.folder)
+        return KeyphraseExtractor, (self.info, self.arrays, self.folder, self.language)
 
-    def suggest(
-        self, text: str | Document, *, mentions: bool = True, **options: Any
-    ) -> list[Suggestion]:
-        """The text's keyphrases, best first. The options are those of `suggest_batch`."""
-        return self.suggest_batch([text], mentions=mentions, **options)[0]
+    @property
+    def arrays(self) -> storage.Arrays:
+        return self._arrays
 
-    def suggest_batch(
-        self,
-        texts: Iterable[str | Document],
-        *,
-        limit: int | None = None,
-        threshold: float | None = None,
-        label_language: str | None = None,
-        include: Iterable[str] = (),
-        exclude: Iterable[str] = (),
-        mentions: bool = False,
-    ) -> list[list[Suggestion]]:
-        """With no limit and no threshold, the learned cut, or without training the ten best."""
-        if include or exclude or label_language not in (None, *self.languages):
+    @classmethod
+    def _stored(
+        cls, info: dict[str, Any], arrays: storage.Arrays, folder: Path, language: str | None
+    ) -> Self:
+        return cls(info, arrays, folder, language)
+
+    def _checked(self, options: SuggestOptions) -> SuggestOptions:
+        if (
+            options.include
+            or options.exclude
+            or options.label_language not in (None, *self.languages)
+        ):
             raise InputError(
                 "free keyphrases have no concepts to choose among and no translations",
                 remedy="Leave out --include, --exclude and --label-language.",
             )
-        cut = checked_cut(limit, threshold, self.cut)
-        results: list[list[Suggestion]] = []
-        for documents in batched(texts):
-            answers: list[list[Suggestion]] = [[] for _ in documents]
-            for rows, phrases, ranking in self.rank(documents):
-                columns = (column.tolist() for column in ranking.cut(*cut))
-                for row, candidate, score in zip(*columns, strict=True):
-                    places = phrases.mentions(candidate) if mentions else ()
-                    found = Suggestion(None, phrases.label(candidate), None, score, places)
-                    answers[rows[row]].append(found)
-            results += answers
-        return results
+        return options
+
+    def _suggest(
+        self, documents: Sequence[Document], options: SuggestOptions
+    ) -> list[list[Suggestion]]:
+        answers: list[list[Suggestion]] = [[] for _ in documents]
+        for rows, phrases, ranking in self.rank(documents):
+            columns = (column.tolist() for column in ranking.cut(*options.cut))
+            for row, candidate, score in zip(*columns, strict=True):
+                places = phrases.mentions(candidate) if options.mentions else ()
+                found = Suggestion(None, phrases.label(candidate), None, score, places)
+                answers[rows[row]].append(found)
+        return answers
 
     def rank(self, documents: Sequence[Document]) -> Iterable[tuple[list[int], Phrases, Ranking]]:
         """For each language: which documents are in it, their candidates, and those in order."""
@@ -175,12 +152,11 @@ class KeyphraseExtractor:
             text = TaggedText.of([documents[row].text for row in rows], grammar)
             phrases = Phrases.of(text, self.info["method"])
             if len(phrases):
-                scores = self._scores(phrases).astype(float).round(DIGITS)
-                order = best_first(phrases.documents, scores)
-                yield rows, phrases, Ranking(phrases.documents[order], order, scores[order])
+                yield rows, phrases, self._ranking(phrases)
 
-    def _scores(self, phrases: Phrases) -> np.ndarray:
+    def _ranking(self, phrases: Phrases) -> Ranking:
         if not self.arrays:
-            return untrained_scores(phrases)
+            keys = keys_of(phrases.documents, np.arange(len(phrases)))
+            return Ranking.of(keys, untrained_scores(phrases).astype(float))
         candidates = describe(phrases, Clues.of(phrases, self.info["method"]), self._tallies)
-        return self._calibration(estimate(self._forest, candidates))
+        return Trace(candidates, None).through(self._stages).ranking

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from asiasana.corpus.document import Document
 from asiasana.errors import InputError
@@ -15,14 +14,10 @@ from asiasana.keyphrases.phrases import Phrases, TaggedText, hashes_of, mixed
 from asiasana.keyphrases.sampling import sample_within
 from asiasana.plumbing.parallel import worker_count
 from asiasana.plumbing.progress import progress
-from asiasana.ranking.bayes import naive_bayes
-from asiasana.ranking.boosting import boost_trees
-from asiasana.ranking.forest import Forest
-from asiasana.ranking.ranker import Calibration, estimate
-from asiasana.signals.features import Features
-from asiasana.training.calibration import calibrate, choose_cut
+from asiasana.ranking.stage import Stage, Supervision
 from asiasana.training.examples import text_hash
 from asiasana.training.folds import folds_of
+from asiasana.training.stages import fit_stages
 
 TRAINING_CHARACTERS = 6_000_000
 _FOLDS = 6
@@ -32,7 +27,7 @@ log = logging.getLogger(__name__)
 
 class Learned(NamedTuple):
     tallies: Tallies
-    forest: Forest
+    stages: list[Stage]
     info: dict[str, Any]
 
 
@@ -43,10 +38,10 @@ def learn(
     phrases = Phrases.of(TaggedText.of([document.text for document in sample], grammar), method)
     right, gold = _marked(phrases, sample)
     clues, everything = Clues.of(phrases, method), np.ones(len(sample), bool)
-    folds = folds_of(np.array(list(map(text_hash, sample)), np.uint64), _FOLDS, seed)
+    texts = np.array(list(map(text_hash, sample)), np.uint64)
+    folds = folds_of(texts, _FOLDS, seed)
     owners = folds[phrases.documents]
-    held = owners == 0
-    if not right[~held].any():
+    if not right[owners != 0].any():
         raise InputError(
             "too few of the documents' keyphrases occur in their texts",
             remedy="Check --language, and give more documents.",
@@ -58,36 +53,12 @@ def learn(
         others, own = Tallies.count(phrases, clues, right, folds != fold), owners == fold
         candidates.values[:, own] = describe(phrases, clues, others).values[:, own]
 
-    with threadpool_limits(worker_count(jobs)):
-        trial = _fit(candidates.take(np.flatnonzero(~held)), right[~held], method, seed)
-        forest = _fit(candidates, right, method, seed)
-    tried = phrases.documents[held], estimate(trial, candidates.take(np.flatnonzero(held)))
-    calibration = calibrate(*tried, right[held]) if held.any() else Calibration()
-    counted = gold * (folds == 0)
-    (limit, threshold), figures = choose_cut(tried[0], calibration(tried[1]), right[held], counted)
-    info = {
-        "features": list(forest.names),
-        "calibration": calibration._asdict(),
-        "cut": {"limit": limit, "threshold": threshold},
-        "training": {
-            "documents": len(sample),
-            "subjects": int(gold.sum()),
-            "held_out": {
-                "documents": int(np.count_nonzero(counted)),
-                **figures,
-                "recall_ceiling": round(float(right[held].sum() / counted.sum()), 4),
-            },
-        },
-    }
-    return Learned(Tallies.count(phrases, clues, right, everything), forest, info)
-
-
-def _fit(candidates: Features, right: np.ndarray, method: str, seed: int) -> Forest:
-    if method == "kea":
-        return naive_bayes(candidates.names, candidates.values, right)
-    trees = int(np.clip(3 * np.sqrt(right.sum()), 50, 300))
-    shape: dict[str, Any] = {"trees": trees, "leaves": 16, "rate": 0.06, "seed": seed}
-    return boost_trees(candidates.names, candidates.values, right, **shape)
+    features = dict.fromkeys(candidates.names, False)
+    supervision = Supervision(candidates.keys[right], features, method, seed)
+    stages, info = fit_stages(candidates, None, supervision, texts, gold, worker_count(jobs))
+    info["features"] = list(stages[0].uses)
+    info["training"] = {"documents": len(sample), "subjects": int(gold.sum()), **info["training"]}
+    return Learned(Tallies.count(phrases, clues, right, everything), stages, info)
 
 
 def _usable(documents: list[Document]) -> list[Document]:

@@ -5,11 +5,14 @@ the manifest, so a reader sees the old folder or the new one and never a mixture
 """
 
 import json
+import math
 import mmap
 import os
+import shutil
+import stat
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +28,7 @@ MANIFEST = "manifest.json"
 _LOCK = ".lock"
 _DATA = "arrays-*.bin"
 _DRAFT = "draft.*.tmp"
+_EARLIER = "earlier-"
 _ALIGNMENT = 64
 
 
@@ -83,7 +87,8 @@ def check_replaceable(folder: Path, kind: str) -> None:
 
 
 def _is_ours(folder: Path, kind: str) -> bool:
-    others = [p.name for p in folder.iterdir() if not any(map(p.match, (_LOCK, _DATA, _DRAFT)))]
+    ours = _LOCK, _DATA, _DRAFT, f"{_EARLIER}[0-9]*"
+    others = [path.name for path in folder.iterdir() if not any(map(path.match, ours))]
     try:
         return not others or bool(_read_manifest(folder, kind))
     except ModelError as error:  # a damaged manifest beside our arrays is ours too
@@ -91,16 +96,30 @@ def _is_ours(folder: Path, kind: str) -> bool:
 
 
 def write_folder(
-    folder: Path, kind: str, version: int, about: Mapping[str, Any], arrays: Arrays
-) -> None:
-    """Replace the folder's content whole or not at all."""
+    folder: Path,
+    kind: str,
+    version: int,
+    about: Mapping[str, Any],
+    arrays: Arrays,
+    succeeds: str | None = None,
+) -> Path | None:
+    """Replace the folder's content whole or not at all.
+
+    `succeeds` is the checksum of what this was made from. If the folder has that, it is kept in
+    a subfolder, which is returned; if it has anything else, someone saved there in the meantime.
+    """
     from filelock import FileLock
 
     check_replaceable(folder, kind)
     folder.mkdir(parents=True, exist_ok=True)
     data_draft, manifest_draft = (folder / _DRAFT.replace("*", n) for n in ("data", "manifest"))
     with naming(folder), FileLock(folder / _LOCK):
+        kept = _keep(folder, kind, succeeds) if succeeds else None
         try:
+            for draft in data_draft, manifest_draft:
+                draft.touch()
+                with suppress(FileNotFoundError):  # whoever may read the old may read the new
+                    draft.chmod(stat.S_IMODE((folder / MANIFEST).stat().st_mode) | stat.S_IWUSR)
             layout = _write_arrays(data_draft, arrays)
             checksum = _checksum(data_draft, layout)
             form = {"format": f"asiasana {kind}", "format_version": version}
@@ -109,7 +128,10 @@ def write_folder(
                 json.dump(manifest, file, ensure_ascii=False, indent=1)
                 file.flush()
                 os.fsync(file.fileno())
-            data = data_draft.replace(folder / _DATA.replace("*", checksum))
+            data = folder / _DATA.replace("*", checksum)
+            # Windows will not replace a file that is mapped, and this one need not be.
+            if not (data.exists() and _checksum(data, layout) == checksum):
+                data_draft.replace(data)
             manifest_draft.replace(folder / MANIFEST)
         finally:
             data_draft.unlink(missing_ok=True)
@@ -117,6 +139,21 @@ def write_folder(
         for stale in set(folder.glob(_DATA)) - {data}:
             with suppress(OSError):  # Windows keeps a file that a server has mapped
                 stale.unlink()
+    return kept
+
+
+def _keep(folder: Path, kind: str, checksum: str) -> Path:
+    if _read_manifest(folder, kind).get("checksum") != checksum:
+        raise ModelError(
+            f"another {kind} was saved here in the meantime, and was left as it is",
+            path=folder,
+            remedy="Run the command again, or save in another folder.",
+        )
+    kept = next(path for n in count(1) if not (path := folder / f"{_EARLIER}{n}").exists())
+    kept.mkdir()
+    for name in _DATA.replace("*", checksum), MANIFEST:
+        shutil.copy2(folder / name, kept)
+    return kept
 
 
 def read_folder(folder: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
@@ -138,13 +175,12 @@ def read_folder(folder: Path, kind: str, version: int) -> tuple[dict[str, Any], 
         with data.open("rb") as file:
             # Copy-on-write, since some libraries refuse read-only arrays that they only read.
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-        arrays = {}
-        for name, place in manifest.pop("arrays").items():
+        layout, arrays = manifest.pop("arrays"), {}
+        for place in set(layout.values()):
             dtype, offset, *shape = place.split()
             size = tuple(map(int, shape))
-            flat = np.frombuffer(mapped, dtype, int(np.prod(size)), int(offset))
-            arrays[name] = flat.reshape(size)
-        return manifest, arrays
+            arrays[place] = np.frombuffer(mapped, dtype, math.prod(size), int(offset)).reshape(size)
+        return manifest, {name: arrays[place] for name, place in layout.items()}
     except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
         if _read_manifest(folder, kind).get("checksum") != manifest.get("checksum"):
             return read_folder(folder, kind, version)  # it was saved anew while we read
@@ -174,15 +210,15 @@ def _read_manifest(folder: Path, kind: str) -> dict[str, Any]:
 
 
 def _write_arrays(path: Path, arrays: Arrays) -> dict[str, str]:
-    layout = {}
+    places: dict[int, str] = {}  # an array that has several names is written once
     with path.open("wb") as file:
-        for name, array in arrays.items():
+        for key, array in {id(array): array for array in arrays.values()}.items():
             file.write(bytes(_ALIGNMENT - file.tell() % _ALIGNMENT))
-            layout[name] = " ".join(map(str, (array.dtype.str, file.tell(), *array.shape)))
+            places[key] = " ".join(map(str, (array.dtype.str, file.tell(), *array.shape)))
             file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
         file.flush()
         os.fsync(file.fileno())
-    return layout
+    return {name: places[id(array)] for name, array in arrays.items()}
 
 
 def _checksum(path: Path, layout: dict[str, str]) -> str:

@@ -1,1 +1,1 @@
-"""Rankers: trees that turn a candidate's features into a probability."""
+"""Stages: from candidates with features to probabilities."""

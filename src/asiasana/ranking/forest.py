@@ -1,12 +1,14 @@
 """A sum of decision trees over named features, kept as plain arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from asiasana.plumbing.storage import Arrays, Strings, nest, unnest
+from asiasana.signals.features import Features
 
 LEAF = -1
 _CACHE = 1 << 19  # bytes of masks to combine at a time
@@ -70,25 +72,35 @@ class Forest:
         trees = []
         for weight, forest in parts:
             renamed = np.array([*map(names.index, forest.names), LEAF])
-            ends = [*forest.roots[1:], len(forest.nodes.value)]
-            for start, end in zip(forest.roots, ends, strict=True):
-                feature, threshold, left, right, value = (a[start:end] for a in forest.nodes)
-                trees.append(
-                    Tree(renamed[feature], threshold, left - start, right - start, value * weight)
-                )
+            trees += [
+                tree._replace(feature=renamed[tree.feature], value=tree.value * weight)
+                for tree in forest._trees()
+            ]
         bias = sum(weight * forest.bias for weight, forest in parts)
         return cls.of(names, trees, bias, parts[0][1].logistic)
+
+    def fixing(self, values: Mapping[str, float]) -> "Forest":
+        """The forest that this is when some features always have these values."""
+        fixed = {at: values[name] for at, name in enumerate(self.names) if name in values}
+        if not fixed:
+            return self
+        trees = [_fixed(tree, fixed) for tree in self._trees()]
+        return Forest.of(self.names, trees, self.bias, self.logistic)
+
+    def renamed(self, names: Mapping[str, str]) -> "Forest":
+        strings = Strings.of(names.get(name, name) for name in self.names)
+        return Forest(self.arrays | nest("names", strings.arrays))
 
     def __reduce__(self) -> tuple[object, ...]:
         return Forest, (self.arrays,)
 
-    def select(self, names: Sequence[str], values: np.ndarray) -> np.ndarray:
-        """This forest's rows of a features × candidates table. One that is absent reads 0."""
-        positions = dict(zip(names, range(len(names)), strict=True))
-        wanted = np.array([positions.get(name, -1) for name in self.names], np.intp)
-        rows = values[wanted]
-        rows[wanted < 0] = 0
-        return rows
+    def estimate(self, candidates: Features) -> np.ndarray:
+        return self.probabilities(candidates.only(self.names).values)
+
+    def _trees(self) -> Iterator[Tree]:
+        for start, end in pairwise([*self.roots, len(self.nodes.value)]):
+            feature, threshold, left, right, value = (column[start:end] for column in self.nodes)
+            yield Tree(feature, threshold, left - start, right - start, value)
 
     def raw(self, rows: np.ndarray) -> np.ndarray:
         scores = np.empty(rows.shape[1], np.float32)
@@ -127,6 +139,23 @@ class Forest:
         sizes = np.diff(self.roots, append=len(self.nodes.value))
         leaves = (sizes.max() + 1) // 2
         return _LeafMasks(self, 16 if leaves <= 16 else 32) if self.names and leaves <= 32 else None
+
+
+def _fixed(tree: Tree, values: Mapping[int, float]) -> Tree:
+    """Without the tests of these features, and the branches that their values never take."""
+    feature, threshold, left, right, _ = (column.tolist() for column in tree)
+
+    def decided(node: int) -> int:
+        while feature[node] in values:
+            node = left[node] if values[feature[node]] <= threshold[node] else right[node]
+        return node
+
+    kept, lefts = [decided(0)], []
+    for node in kept:
+        lefts.append(len(kept))
+        kept += (decided(left[node]), decided(right[node])) if feature[node] != LEAF else ()
+    children = np.array(lefts), np.array(lefts) + 1
+    return Tree(tree.feature[kept], tree.threshold[kept], *children, tree.value[kept])
 
 
 class _LeafMasks:

@@ -7,12 +7,13 @@ from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from asiasana.corpus.document import Document, Subject
-from asiasana.indexer import Indexer, batched
+from asiasana.indexer import Indexer
 from asiasana.review import decisions, entries
 from asiasana.review.database import Database, NotFoundError
 from asiasana.review.decisions import Decision, Review, agreed, reviews_of
 from asiasana.review.entries import SUGGESTIONS, Entry
 from asiasana.review.learning import Lesson
+from asiasana.suggesting import batched
 
 Stage = Literal["open", "others", "done"]
 

@@ -11,13 +11,14 @@ from asiasana.errors import AsiasanaError, InputError, ModelError
 from asiasana.indexer import Indexer
 from asiasana.keyphrases import KeyphraseExtractor
 from asiasana.plumbing import storage
+from asiasana.ranking.memory import Memory
 from asiasana.review.collection import Collection
 from asiasana.review.database import Database
-from asiasana.review.learning import Memory, taught
+from asiasana.review.learning import remember, taught
 from asiasana.review.search import Search
 from asiasana.text.language import parse_languages
 
-_KIND, _FORMAT_VERSION = "memory", 1
+_KIND, _FORMAT_VERSION = "memory", 2
 _KEPT = (".json", ".bin")  # not drafts or locks
 
 log = logging.getLogger(__name__)
@@ -59,7 +60,7 @@ class Project:
 
     def learn(self) -> None:
         if state := self.lesson_state():
-            memory = Memory.learn(self.stored, self.collection.lessons())
+            memory = remember(self.stored, self.collection.lessons())
             self._memory.parent.mkdir(0o700, exist_ok=True)
             arrays = memory.arrays if memory else storage.Strings.of([]).arrays
             about = {"made_from": state, "documents": len(memory or ())}
@@ -86,7 +87,7 @@ class Project:
         indexer.suggest("Lämmittelyssä sanastot latautuvat.")  # the first call loads analyzers
         saved = (self.folder / storage.MANIFEST).stat().st_mtime
         self.modified = datetime.fromtimestamp(saved, UTC).replace(microsecond=0)
-        self.mapper = SubjectMapper(indexer.vocabulary, indexer.languages)
+        self.mapper = SubjectMapper(indexer.vocabulary, indexer.languages, indexer.analyzer)
         self.search, self.stored, self.indexer = Search(indexer), indexer, indexer
         self.made_from: tuple[str, ...] | None = None
         self.learned = 0
@@ -97,7 +98,11 @@ class Project:
             about, arrays = storage.read_folder(self._memory, _KIND, _FORMAT_VERSION)
             state = self.lesson_state()
             # A memory a few reviews behind is still good; one for another model is not.
-            if state and about["made_from"][0] == state[0]:
+            if (
+                state
+                and about["made_from"][0] == state[0]
+                and about["format_version"] == _FORMAT_VERSION
+            ):
                 made_from, learned = tuple(about["made_from"]), about["documents"]
                 indexer = taught(indexer, Memory(arrays) if learned else None)
         self.indexer, self.made_from, self.learned = indexer, made_from, learned

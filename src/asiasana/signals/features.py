@@ -1,11 +1,51 @@
-"""Candidates with named features."""
+"""What a feature is, and the table of candidates with their features."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 
 from asiasana.signals.pairs import bounds, concepts_of, expand, find, keys_of
+
+
+class Origin(Enum):
+    """Where a signal's knowledge comes from: the prefix of its names, and its wording."""
+
+    OWN = "", "{}"
+    TITLE = "title_", "{} (the title alone)"  # the user's corpus, shown a text's title alone
+    BACKGROUND = "background_", "{} (background corpus)"
+
+    def __init__(self, prefix: str, wording: str) -> None:
+        self.prefix, self.wording = prefix, wording
+
+
+class Group(NamedTuple):
+    """A kind of evidence, as an explanation words it. explain/wording.toml translates."""
+
+    name: str
+    helps: str
+    hinders: str
+    absent: str = ""  # if the text has none of it
+    title: str = ""  # of the list of words that point to a concept
+    origin: Origin = Origin.OWN
+
+
+class Feature(NamedTuple):
+    name: str
+    group: Group
+    wording: str
+    made_from: tuple[str, ...] = ()  # features and signals; an ablation of one removes this too
+    screens: bool = False  # whether the screen, which sees every candidate, uses it
+    origin: Origin = Origin.OWN
+
+
+def affected(features: Iterable[Feature], names: Iterable[str]) -> set[str]:
+    """The names, and all features that are made from them at any remove."""
+    features, gone = list(features), set(names)
+    while more := {f.name for f in features if gone.intersection(f.made_from)} - gone:
+        gone |= more
+    return gone
 
 
 class Features(NamedTuple):
@@ -39,6 +79,9 @@ class Features(NamedTuple):
 
     def only(self, names: Sequence[str]) -> "Features":
         return Features(self.keys, tuple(names), self.values[list(map(self.names.index, names))])
+
+    def rows(self) -> dict[str, np.ndarray]:
+        return dict(zip(self.names, self.values, strict=True))
 
     def take(self, columns: np.ndarray) -> "Features":
         return Features(self.keys[columns], self.names, self.values.take(columns, axis=1))

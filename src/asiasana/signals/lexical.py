@@ -1,11 +1,15 @@
 """The lexical signal: how often, where and how surely a text names each concept."""
 
+from typing import Self
+
 import numpy as np
 
-from asiasana.signals.features import Features
+from asiasana.signals.batch import Batch
+from asiasana.signals.features import Feature, Features, Group
 from asiasana.signals.matching import Matches, MatchKind
+from asiasana.signals.observed import Observe
 from asiasana.signals.pairs import documents_of, opens_run, ranks
-from asiasana.text.analysis import Analysed
+from asiasana.signals.signal import Evidence, Learning, Rows, Signal, TrainingSet, shares
 from asiasana.text.lexicon import CAPITALISED, CLASS_MASK, CLASS_SHIFT, GENITIVE, PLURAL, STOP_WORD
 from asiasana.text.reading import WordClass
 from asiasana.text.words import SPACE, STOP
@@ -18,8 +22,98 @@ _NEAR = 4  # words
 _OPENING = 60  # words, over which the weight of an early mention falls to a third
 
 
-def describe_mentions(text: Analysed, matches: Matches) -> Features:
-    """Features that need no training."""
+MENTIONS = Group(
+    "mentions",
+    "the text names it",
+    "the text names it only in passing or loosely",
+    absent="the text does not name it",
+)
+LENGTH = Group("rivals", "it stands out from the other candidates", "the text has much else in it")
+_COUNTS = "strength", "count", "verbatim", "inflected", "in_compound", "scattered", "listed"
+
+
+class Lexical(Signal):
+    kind, group, learning = "lexical", MENTIONS, Learning.NONE
+    declared = (
+        Feature("count", MENTIONS, "number of mentions"),
+        Feature("strength", MENTIONS, "mentions, weighted by sureness"),
+        Feature(
+            "strength_ratio",
+            MENTIONS,
+            "mentions beside the most named concept's",
+            ("strength",),
+            True,
+        ),
+        Feature("tf", MENTIONS, "density of mentions", ("strength",)),
+        Feature("words", LENGTH, "length of the text"),
+        Feature("first", MENTIONS, "how far in the first mention is"),
+        Feature("last", MENTIONS, "how far in the last mention is"),
+        Feature("spread", MENTIONS, "distance from first to last mention", ("first", "last")),
+        Feature("first_word", MENTIONS, "words up to the first mention"),
+        Feature("early", MENTIONS, "mentions near the start", screens=True),
+        Feature("title", MENTIONS, "named in the title", screens=True),
+        Feature("listed", MENTIONS, "named as written, between punctuation marks"),
+        Feature("among_labels", MENTIONS, "named among other labels"),
+        Feature("phrase_start", MENTIONS, "named after punctuation"),
+        Feature("phrase_end", MENTIONS, "named before punctuation"),
+        Feature("match", MENTIONS, "how sure the surest mention is", screens=True),
+        Feature("verbatim", MENTIONS, "just as written", screens=True),
+        Feature("inflected", MENTIONS, "inflected"),
+        Feature("in_compound", MENTIONS, "mentions as part of a compound"),
+        Feature("scattered", MENTIONS, "its words apart in one sentence"),
+        Feature("nested", MENTIONS, "named inside a longer label", screens=True),
+        Feature("coverage", MENTIONS, "how much of the word the label covers", screens=True),
+        Feature("preferred", MENTIONS, "named by the preferred label"),
+        Feature("capitalised", MENTIONS, "named with a capital"),
+        Feature("verb", MENTIONS, "named by a verb"),
+        Feature("adjective", MENTIONS, "named by an adjective"),
+        Feature("plural", MENTIONS, "named in the plural"),
+        Feature("genitive", MENTIONS, "named in the genitive"),
+        Feature("length", MENTIONS, "words in the label found"),
+        Feature("letters", MENTIONS, "letters in the label found"),
+        Feature("name", MENTIONS, "the label is a name"),
+        Feature(
+            "label_rarity", MENTIONS, "rarity of the label's words in the vocabulary", screens=True
+        ),
+        Feature("senses", MENTIONS, "concepts that share the word"),
+        Feature("qualifier", MENTIONS, "the label's qualifier is in the text"),
+    )
+
+    def observers(self) -> dict[str, Observe]:
+        return {"mentions": describe_mentions}
+
+    def fitted(self, corpus: TrainingSet) -> Self:
+        lengths = corpus.observed["lengths"]
+        longest = np.quantile(lengths, 0.98) if len(lengths) else np.inf
+        return self.knowing({"longest": np.array([longest])})
+
+    def propose(self, evidence: Evidence) -> np.ndarray:
+        return evidence.observed["mentions"].keys
+
+    def describe(self, evidence: Evidence, keys: np.ndarray, earlier: Rows) -> Rows:
+        rows = evidence.observed["mentions"].at(keys).rows()
+        rows["words"] = evidence.observed["lengths"][documents_of(keys)]
+        # To a ranker that knows only abstracts, every word of a thesis would seem to be stressed.
+        shrinkage = np.minimum(self.arrays["longest"] / rows["words"], 1)
+        for name in _COUNTS:
+            rows[name] *= shrinkage
+        return rows
+
+    def words(self, evidence: Evidence, document: int, concept: int) -> np.ndarray:
+        return mentioned(evidence.batch, document, concept)
+
+
+def mentioned(batch: Batch, document: int, concept: int) -> np.ndarray:
+    """Each word's share of the concept's mentions. The surer a mention, the more it has."""
+    matches, text, key = batch.matches, batch.text, document << 32 | concept
+    own = slice(*matches.keys.searchsorted((key, key + 1)))
+    sureness = 0.5 ** np.digitize(matches.how[own], (MatchKind.COMPOUND_HEAD, MatchKind.DERIVED))
+    words = np.concatenate([matches.firsts[own], matches.lasts[own]]) - text.first_words[document]
+    return shares(np.bincount(words, np.tile(sureness, 2), text.lengths[document]))
+
+
+def describe_mentions(batch: Batch) -> Features:
+    text, matches = batch.text, batch.matches
     firsts, lasts, how, pattern = matches.firsts, matches.lasts, matches.how, matches.patterns
     runs = opens_run(matches.keys).nonzero()[0]
     keys = matches.keys[runs]
@@ -49,7 +143,7 @@ def describe_mentions(text: Analysed, matches: Matches) -> Features:
         "listed": verbatim & opened & closed,
         "early": weight * np.exp(place / -_OPENING),
     }
-    shares = {
+    means = {
         "preferred": pattern.kind == 0,
         "nested": nested,
         "capitalised": ((text.flags[firsts] & CAPITALISED) > 0) & inner & (place > 0),
@@ -61,7 +155,7 @@ def describe_mentions(text: Analysed, matches: Matches) -> Features:
         "phrase_start": opened,
         "senses": senses,
     }
-    sums = np.add.reduceat(np.array([*totals.values(), *shares.values()], np.float32), runs, 1)
+    sums = np.add.reduceat(np.array([*totals.values(), *means.values()], np.float32), runs, 1)
     verbatim_before = np.bincount(lasts[verbatim] + 1, minlength=len(gaps) + 1).clip(0, 1).cumsum()
     around = verbatim_before[np.minimum(lasts + _NEAR + 1, closing)]
     around -= verbatim_before[np.maximum(firsts - _NEAR, opening)]
@@ -84,7 +178,7 @@ def describe_mentions(text: Analysed, matches: Matches) -> Features:
     _, best = ranks(documents, strength)
     rows = {
         **dict(zip(peaks, highest, strict=True)),
-        **dict(zip(shares, sums[len(totals) :] / count, strict=True)),
+        **dict(zip(means, sums[len(totals) :] / count, strict=True)),
         **dict(zip(totals, sums, strict=False)),
         "strength_ratio": strength / best,
         "tf": strength / size,
@@ -96,9 +190,9 @@ def describe_mentions(text: Analysed, matches: Matches) -> Features:
     return Features.of(keys, rows)
 
 
-def named_whole(mentions: Features) -> np.ndarray:
-    """Which candidates have a label in the text as words of its own, not loosely."""
-    return mentions.row("match") >= len(MatchKind) - MatchKind.REGROUPED
+def named_whole(match: np.ndarray) -> np.ndarray:
+    """From the feature `match`: which have a label in the text as words of its own, not loosely."""
+    return match >= len(MatchKind) - MatchKind.REGROUPED
 
 
 def _rivals(matches: Matches, words: int) -> tuple[np.ndarray, np.ndarray]:

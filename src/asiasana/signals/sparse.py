@@ -5,7 +5,8 @@ from scipy.sparse import csr_matrix, vstack
 from sparse_dot_topn import _core
 
 from asiasana.plumbing.storage import Arrays
-from asiasana.signals.pairs import best_first
+from asiasana.signals.pairs import best_first, keys_of
+from asiasana.vocabulary.links import Links
 
 _BLOCK = 2_000_000  # values to sort at a time
 _EMPTY = csr_matrix((0, 0), dtype=np.float32)
@@ -24,6 +25,18 @@ def matrix(values: np.ndarray, columns: np.ndarray, bounds: np.ndarray, width: i
     table.indices = columns.astype(np.int32, copy=False)
     table.indptr = bounds.astype(np.int32, copy=False)
     return table
+
+
+def link_matrix(links: Links, size: int | None = None) -> csr_matrix:
+    """The links as a square matrix; rows past their end have none."""
+    size = size or len(links)
+    bounds = np.pad(links.indptr, (0, size - len(links)), mode="edge")
+    return matrix(np.ones(len(links.indices), np.float32), links.indices.copy(), bounds, size)
+
+
+def entries(table: csr_matrix) -> tuple[np.ndarray, np.ndarray]:
+    """The keys and values of a table of documents × concepts."""
+    return keys_of(rows_of(table), table.indices[: table.nnz]), table.data[: table.nnz]
 
 
 def indicator(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_matrix:

@@ -1,14 +1,17 @@
 """Documents as counts of terms, for the signals that learn associations."""
 
+from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, vstack
 
-from asiasana.signals.pairs import bounds, concepts_of, keys_of, opens_run
-from asiasana.signals.sparse import matrix
-from asiasana.text.analysis import Analysed
-from asiasana.text.lexicon import STOP_WORD, Kind
+from asiasana.signals.batch import BODY_FIELDS, TITLE_FIELDS, Batch, Reader
+from asiasana.signals.matching import MatchKind
+from asiasana.signals.pairs import bounds, concepts_of, documents_of, keys_of, opens_run
+from asiasana.signals.sparse import indicator, matrix, rows_of
+from asiasana.text.analysis import Analysed, analyse
+from asiasana.text.lexicon import STOP_WORD, Kind, term
 
 
 class View(IntEnum):
@@ -32,7 +35,58 @@ _ONE = 4
 _QUARTERS = np.array([0, _ONE, 2, 2, 2, 2, 0, 0, _ONE])
 _VIEWS = np.where(np.arange(len(Kind)) == Kind.GRAM, View.GRAM, View.WORD) << VIEW_SHIFT
 
+_LONGEST_VALUE = 100  # characters of a field that is taken as a category
+_LABELS_AT_ONCE = 20_000
+
 Occurrences = tuple[np.ndarray, np.ndarray]  # documents and hashes
+
+
+def document_terms(batch: Batch) -> csr_matrix:
+    whole = batch.matches.keys[batch.matches.how <= MatchKind.REGROUPED]
+    named = documents_of(whole), batch.concept_terms[concepts_of(whole)]
+    fields = [
+        (row, term(f"{name}={value.strip().lower()}"))
+        for row, document in enumerate(batch.documents)
+        for name, value in document.metadata.items()
+        if len(value) <= _LONGEST_VALUE and name not in TITLE_FIELDS + BODY_FIELDS
+    ]
+    rows, values = np.array(fields, np.int64).reshape(-1, 2).T
+    return count_terms(batch.text, {View.CONCEPT: named, View.FIELD: (rows, values)})
+
+
+def label_terms(reader: Reader) -> tuple[csr_matrix, csr_matrix]:
+    """The labels as tiny documents: their terms, and the concept of each."""
+    counts, concepts = [], []
+    for position, language in enumerate(reader.languages):
+        labels = reader.vocabulary.labels(language)
+        concepts.append(labels.concepts)
+        for start in range(0, max(len(labels.texts), 1), _LABELS_AT_ONCE):
+            texts = labels.texts[start : start + _LABELS_AT_ONCE]
+            own = reader.concept_terms[labels.concepts[start : start + len(texts)]]
+            text = analyse(texts, reader.lexicons, [position] * len(texts))
+            counts.append(count_terms(text, {View.CONCEPT: (np.arange(len(texts)), own)}))
+    owners = np.concatenate(concepts)
+    shape = len(owners), len(reader.vocabulary)
+    return vstack(counts, "csr"), indicator(np.arange(len(owners)), owners, shape)
+
+
+def word_terms(batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Words, their terms and the counts. Each word is counted as a document of its own."""
+    text, matches = batch.text, batch.matches
+    each = np.arange(len(text.texts))
+    apart = replace(text, texts=each, languages=text.languages[text.texts])
+    whole = matches.how <= MatchKind.REGROUPED
+    concepts = batch.concept_terms[concepts_of(matches.keys[whole])]
+    ends = np.concatenate([matches.firsts[whole], matches.lasts[whole]])
+    table = count_terms(apart, {View.CONCEPT: (ends, np.tile(concepts, 2))})
+    words = rows_of(table)
+    # A pair is counted at its first word; the second has earned as much.
+    pairs = np.flatnonzero(table.indices >> VIEW_SHIFT == View.PAIR)
+    seconds = np.minimum(text.steps.searchsorted(text.steps[words[pairs]] + 1), len(each) - 1)
+    words = np.concatenate([words, seconds])
+    order = words.argsort(kind="stable")
+    entries = np.concatenate([np.arange(table.nnz), pairs])[order]
+    return words[order], table.indices[entries], table.data[entries].astype(float)
 
 
 def count_terms(text: Analysed, others: dict[View, Occurrences]) -> csr_matrix:

@@ -1,7 +1,7 @@
 """A labelled corpus, analysed once for any number of trainings."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, compress
 
@@ -14,10 +14,14 @@ from asiasana.corpus.subjects import SubjectMapper
 from asiasana.errors import InputError
 from asiasana.plumbing.parallel import ordered_map
 from asiasana.plumbing.progress import progress
-from asiasana.signals.observing import Observed, Observer
+from asiasana.signals.batch import Reader
+from asiasana.signals.features import Features
+from asiasana.signals.observed import Observed
 from asiasana.signals.pairs import documents_of
+from asiasana.signals.signal import Signal, observers_of
 from asiasana.signals.sparse import matrix
 
+FEWEST_DOCUMENTS = 2
 _BATCH_CHARACTERS = 300_000
 _COUNTED_FORMS = 300_000
 
@@ -27,10 +31,10 @@ class Examples:
     """Row by row: what was seen in a document, its subjects, and a hash of its text.
 
     A ranker needs only so many documents, so in a large corpus only the `described` ones keep
-    their lexical features and can be ranked.
+    their observed features and can be ranked.
     """
 
-    observer: Observer
+    reader: Reader
     observed: Observed
     subjects: csr_matrix
     texts: np.ndarray
@@ -42,15 +46,16 @@ class Examples:
     def prepare(
         cls,
         documents: Iterable[Document],
-        observer: Observer,
+        reader: Reader,
+        signals: Sequence[Signal],
         *,
         describe: int | None = None,
         jobs: int | None = None,
         what: str = "documents",
     ) -> "Examples":
         """One row for each document, in order. About `describe` of them are described, or all."""
-        lexicons = observer.lexicons
-        mapper = SubjectMapper(observer.vocabulary, [lexicon.language for lexicon in lexicons])
+        lexicons = reader.lexicons
+        mapper = SubjectMapper(reader.vocabulary, reader.languages, reader.analyzer)
         gold: list[list[int]] = []
         hashes: list[int] = []
 
@@ -70,17 +75,17 @@ class Examples:
         parts: list[Observed] = []
         forms: list[Counter[str]] = [Counter() for _ in lexicons]
         ceiling, done, kept = np.iinfo(np.uint64).max, 0, 0
-        for part, seen in ordered_map(_observe, observer, batches(), jobs=jobs):
+        for part, seen in ordered_map(_observe, (reader, signals), batches(), jobs=jobs):
             for counter, lexicon, entries in zip(forms, lexicons, seen, strict=False):
                 counter.update(entries.keys())
                 lexicon.update(entries)
-            parts.append(_thinned(part, hashes[done : done + len(part)], ceiling))
-            kept += sum(value <= ceiling for value in hashes[done : done + len(part)])
-            done += len(part)
+            parts.append(_thinned(part, hashes[done : done + part.documents], ceiling))
+            kept += sum(value <= ceiling for value in hashes[done : done + part.documents])
+            done += part.documents
             if describe is not None and kept > 2 * describe:
                 # Choosing by the text's hash is a fair sample of a stream of any length.
                 ceiling, kept = ceiling // 2, kept // 2
-                starts = np.cumsum([0, *map(len, parts)])
+                starts = np.cumsum([0, *(earlier.documents for earlier in parts)])
                 for at, earlier in enumerate(parts):
                     parts[at] = _thinned(earlier, hashes[starts[at] : starts[at + 1]], ceiling)
         mapper.log()
@@ -89,13 +94,32 @@ class Examples:
         concepts = np.fromiter(chain.from_iterable(gold), np.int32)
         starts = np.cumsum([0, *map(len, gold)])
         ones = np.ones(len(concepts), np.float32)
-        subjects = matrix(ones, concepts, starts, len(observer.vocabulary))
+        subjects = matrix(ones, concepts, starts, len(reader.vocabulary))
         texts = np.array(hashes, np.uint64)
         observed = Observed.chained(parts)
-        return cls(observer, observed, subjects, texts, texts <= ceiling, forms, mapper.tallies)
+        return cls(reader, observed, subjects, texts, texts <= ceiling, forms, mapper.tallies)
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    def usable(
+        self, allowed: np.ndarray, among: np.ndarray | bool = True, what: str = "documents"
+    ) -> "Examples":
+        """Without excluded subjects, and without documents that have no subject or no words."""
+        subjects = self.subjects.copy()
+        subjects.data *= allowed[subjects.indices]
+        subjects.eliminate_zeros()
+        rows = np.flatnonzero(
+            (subjects.getnnz(axis=1) > 0) & (self.observed["lengths"] > 0) & among
+        )
+        if len(np.unique(self.texts[rows])) < FEWEST_DOCUMENTS:
+            raise InputError(
+                f"only {len(rows)} of the {len(self)} {what} have their own text and subjects "
+                f"of this vocabulary, and training needs {FEWEST_DOCUMENTS} different ones",
+                remedy="Check that the corpus was indexed with this vocabulary.",
+            )
+        examples = replace(self, subjects=subjects)
+        return examples if len(rows) == len(self) else examples.take(rows)
 
     def take(self, rows: np.ndarray) -> "Examples":
         return replace(
@@ -114,19 +138,23 @@ def text_hash(document: Document) -> int:
 
 
 def _observe(
-    observer: Observer, work: tuple[list[Document], bool]
+    shared: tuple[Reader, Sequence[Signal]], work: tuple[list[Document], bool]
 ) -> tuple[Observed, list[dict[str, bytes]]]:
-    documents, with_forms = work
-    reading = observer.read(documents)
-    text = reading.text
+    (reader, signals), (documents, with_forms) = shared, work
+    batch = reader.read(documents)
+    text = batch.text
     seen: list[dict[str, bytes]] = []
-    for language, lexicon in enumerate(observer.lexicons if with_forms else ()):
+    for language, lexicon in enumerate(reader.lexicons if with_forms else ()):
         forms = compress(text.words.forms, (text.languages[text.texts] == language).tolist())
         seen.append({form: lexicon[form] for form in dict.fromkeys(forms)})
-    return observer.observe(reading), seen
+    return Observed.of(batch, observers_of(signals)), seen
 
 
 def _thinned(part: Observed, hashes: list[int], ceiling: int) -> Observed:
     described = np.array(hashes, np.uint64) <= ceiling
-    columns = described[documents_of(part.mentions.keys)].nonzero()[0]
-    return replace(part, mentions=part.mentions.take(columns))
+    return Observed(
+        (name, seen.take(described[documents_of(seen.keys)].nonzero()[0]))
+        if isinstance(seen, Features)
+        else (name, seen)
+        for name, seen in part.items()
+    )

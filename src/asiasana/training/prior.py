@@ -2,17 +2,17 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from asiasana.plumbing.storage import read_folder, unnest
-from asiasana.ranking.ranker import Ranker
+from asiasana.ranking.forest import Forest
 
 FOLDER = Path(__file__).parents[1] / "prior"
 KIND, VERSION = "prior", 1
 
 
 @cache
-def read_prior(name: str) -> tuple[Ranker, dict[str, Any]]:
-    """The "untrained" or the "trained" ranker, with its cut."""
+def read_prior(name: str) -> tuple[dict[str, Forest], tuple[int, float]]:
+    """The forests of the "untrained" or the "trained" ranker by stage, and a cut."""
     manifest, arrays = read_folder(FOLDER, KIND, VERSION)
-    return Ranker.stored(unnest(name, arrays)), manifest
+    stages = "screen", "forest"
+    return {stage: Forest(unnest(f"{name}/{stage}", arrays)) for stage in stages}, manifest["cut"]

@@ -1,63 +1,38 @@
 """A model from a vocabulary alone."""
 
-from typing import Any
-
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from asiasana import __version__
+from asiasana.corpus.document import Document
 from asiasana.model import Model
-from asiasana.ranking.ranker import Calibration, Ranker
-from asiasana.signals.associative import Associations
-from asiasana.signals.associative.labels import Labels
-from asiasana.signals.associative.signal import Lesson
-from asiasana.signals.candidates import Signals
-from asiasana.signals.knowledge import Knowledge
-from asiasana.signals.observing import Observer
-from asiasana.signals.usage import Usage
-from asiasana.signals.weighting import Weighting
+from asiasana.ranking.calibration import Calibration
+from asiasana.ranking.trees import Ranker, Screen
+from asiasana.signals.batch import Reader
+from asiasana.signals.observed import Observed
+from asiasana.signals.signal import NOTHING, Memo, Signal, TrainingSet, observers_of
 from asiasana.training.prior import read_prior
+from asiasana.training.settings import TrainingSettings
 
 
-def untrained_signals(observer: Observer) -> Signals:
-    vocabulary = observer.vocabulary
-    counts, concepts = observer.label_examples()
-    weighting = Weighting.learn(counts[:0], counts)
-    labels = weighting.vectors(counts)
-    associations = Associations.learn(
-        weighting, Lesson(labels[:0], concepts[:0], labels, concepts, concepts[:0], 0), [Labels]
-    )
-    usage = Usage.learn(concepts[:0], concepts[:0], np.zeros(0), vocabulary)
-    return Signals(vocabulary, vocabulary.select(), Knowledge(usage, associations))
+def untrained_signals(reader: Reader) -> list[Signal]:
+    """The signals that need no documents, fitted to none."""
+    signals = [own for own in TrainingSettings().signals(reader.vocabulary) if own.suits(0)]
+    observed = Observed.of(reader.read([Document("")]), observers_of(signals)).take(NOTHING)
+    subjects = csr_matrix((0, len(reader.vocabulary)), dtype=np.float32)
+    corpus = TrainingSet(reader, observed, NOTHING, subjects, 0, Memo())
+    return [signal.fitted(corpus) for signal in signals]
 
 
-def untrained_model(observer: Observer) -> Model:
-    signals = untrained_signals(observer)
-    ranker, manifest = read_prior("untrained")
-    info = describe(observer, signals, ranker, Calibration(), manifest["cut"])
-    return Model(observer, signals, ranker, info)
-
-
-def describe(
-    observer: Observer,
-    signals: Signals,
-    ranker: Ranker,
-    calibration: Calibration,
-    cut: tuple[int, float],
-) -> dict[str, Any]:
-    """The part of a manifest that needs no corpus."""
-    learned = signals.own.associations
-    return {
+def untrained_model(reader: Reader) -> Model:
+    forests, (limit, threshold) = read_prior("untrained")
+    calibration = Calibration.of()
+    about = {
         "method": "untrained",
         "made_by": f"asiasana {__version__}",
         "trained": None,
-        "languages": [lexicon.language for lexicon in observer.lexicons],
-        "analyzers": [lexicon.analyzer for lexicon in observer.lexicons],
-        "vocabulary": {
-            "fingerprint": observer.vocabulary.fingerprint,
-            "concepts": len(observer.vocabulary),
-        },
-        "signals": ["lexical", *(signal.name for signal in (learned.signals if learned else ()))],
-        "features": sorted({*ranker.forest.names, *(ranker.screen.names if ranker.screen else ())}),
-        "calibration": calibration._asdict(),
-        "cut": {"limit": cut[0], "threshold": cut[1]},
+        "calibration": calibration.line,
+        "cut": {"limit": limit, "threshold": threshold},
     }
+    stages = [Screen(forests["screen"].arrays), Ranker(forests["forest"].arrays), calibration]
+    return Model(reader, reader.vocabulary.select(), untrained_signals(reader), stages, about)

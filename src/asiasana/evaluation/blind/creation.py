@@ -46,7 +46,8 @@ def create(
     _check(Path(folder), named, raters, sample, sheet_language, sheet_format)
     rating_scale = Scale(scale or LIKERT[sheet_language])
     first = next(iter(named.values()))
-    terms, chance = Terms(first.vocabulary, first.languages), random.Random(seed)
+    terms = Terms(first.vocabulary, first.languages, analyzer=first.analyzer)
+    chance = random.Random(seed)
     chosen = _sample(with_gold(documents, terms), sample, chance)
     pools: list[Pool] = [{term: {HUMAN: None} for term in gold} for _, gold in chosen]
     for name, model in named.items():

@@ -1,5 +1,6 @@
 """Train vectors for terms so that a document lies near its subjects.
 
+The loss is a sampled softmax over cosines, with the log-Q correction, and the optimiser AdaGrad.
 A document is the sum of its terms' vectors. A concept is the sum of its labels' terms, of a
 vector of its own and of its neighbours', so one with few documents borrows from the rest.
 """

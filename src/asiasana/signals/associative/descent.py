@@ -1,15 +1,26 @@
 """The inner loops of gradient descent, compiled by Numba. Only training imports this."""
 
+import os
+from pathlib import Path
+
 import numpy as np
-from numba import njit
+from numba import config, njit
+
+from asiasana.plumbing.files import cache_folder
 
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # bounds, columns and values of a sparse table
 
 _NEGLIGIBLE = 0.002
 _DAMPING = 0.01
 
+# Numba refuses to cache, and so to compile, when it has nowhere to write.
+_FOLDER = Path(vars(config)["CACHE_DIR"] or cache_folder() / "numba").absolute()
+_NEAREST = next(path for path in (_FOLDER, *_FOLDER.parents) if path.exists())
+_CACHE = _NEAREST.is_dir() and os.access(_NEAREST, os.W_OK)
+vars(config)["CACHE_DIR"] = str(_FOLDER)
 
-@njit(cache=True, nogil=True, fastmath=True)
+
+@njit(cache=_CACHE, nogil=True, fastmath=True)
 def descend_softmax(
     texts: Rows,
     subjects: tuple[np.ndarray, np.ndarray],
@@ -62,7 +73,7 @@ def descend_softmax(
             seen[concept] = 0
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=_CACHE, nogil=True, fastmath=True)
 def sum_rows(
     texts: Rows, chosen: np.ndarray, table: np.ndarray, dropout: int, salt: int
 ) -> np.ndarray:
@@ -72,14 +83,14 @@ def sum_rows(
     for number, text in enumerate(chosen):
         total = sums[number]
         for at in range(bounds[text], bounds[text + 1]):
-            if terms[at] >= 0 and _lot(at, salt) >= dropout:
+            if terms[at] >= 0 and _dropout_draw(at, salt) >= dropout:
                 row, amount = table[terms[at]], amounts[at]
                 for axis in range(len(total)):
                     total[axis] += amount * row[axis]
     return sums
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=_CACHE, nogil=True, fastmath=True)
 def descend_rows(
     texts: Rows,
     chosen: np.ndarray,
@@ -98,7 +109,7 @@ def descend_rows(
         for axis in range(len(slope)):
             square += slope[axis] * slope[axis]
         for at in range(bounds[text], bounds[text + 1]):
-            if terms[at] >= 0 and _lot(at, salt) >= dropout:
+            if terms[at] >= 0 and _dropout_draw(at, salt) >= dropout:
                 row, amount = table[terms[at]], amounts[at]
                 squares[terms[at]] += square * amount * amount
                 step = np.float32(rate * amount / np.sqrt(squares[terms[at]]))
@@ -106,7 +117,7 @@ def descend_rows(
                     row[axis] -= step * slope[axis]
 
 
-@njit(cache=True, nogil=True)
-def _lot(place: int, salt: int) -> int:
-    """0 to 255, the same on the way forward and back."""
+@njit(cache=_CACHE, nogil=True)
+def _dropout_draw(place: int, salt: int) -> int:
+    """A hash from 0 to 255, the same on the way forward and back."""
     return ((place * 2654435761 + salt * 40503) * 2246822519 >> 24) & 255

@@ -1,12 +1,13 @@
 """Documents and concepts as points of one space, learned from the corpus and the labels."""
 
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_matrix, hstack, identity
 
-from asiasana.signals.associative.signal import SCORED, Lesson, Revision, Signal
+from asiasana.plumbing.storage import Arrays
+from asiasana.signals.associative.signal import SCORED, Associative, Renumbering, VectorSet
+from asiasana.signals.features import Group, Origin
 from asiasana.signals.pairs import concepts_of, documents_of, find
 from asiasana.signals.sparse import matrix, strongest, unit_rows
 
@@ -18,31 +19,37 @@ _SCALE = 500  # of a unit vector's coordinates, which are stored as bytes
 _BLOCK = 64  # documents
 
 
-class Embedding(Signal):
+class Embedding(Associative):
     """Coordinates are small integers, so their products are exact in any batch and on any BLAS."""
 
-    name = "embedding"
+    kind = "embedding"
+    group = Group(
+        kind,
+        "the text is close to it in meaning",
+        "the text is closer to other concepts in meaning",
+        title="closeness in meaning",
+    )
     proposals = 25
-    in_background = True
+    origins = (Origin.OWN, Origin.TITLE, Origin.BACKGROUND)
 
     @classmethod
-    def learn(cls, lesson: Lesson) -> Self:
+    def learn(cls, corpus: VectorSet) -> Arrays:
         from asiasana.signals.associative.contrast import SHARPNESS, train_vectors
 
-        everything = lesson.subjects.shape[1]
-        seen = np.unique(lesson.subjects.indices)
-        subjects = lesson.subjects[:, seen]
-        documents = lesson.documents
+        everything = corpus.subjects.shape[1]
+        seen = np.unique(corpus.subjects.indices)
+        subjects = corpus.subjects[:, seen]
+        documents = corpus.documents
         uses = np.zeros(documents.shape[1], np.int64)
         np.add.at(uses, documents.indices, 1)
         terms = np.sort(
             np.argsort(-uses, kind="stable")[: min(_MOST_TERMS, np.count_nonzero(uses))]
         )
         labels = unit_rows(
-            strongest(lesson.label_concepts.T.tocsr()[seen] @ lesson.labels, _LABEL_TERMS)
+            strongest(corpus.label_concepts.T.tocsr()[seen] @ corpus.labels, _LABEL_TERMS)
         )
         own = identity(everything, np.float32, "csr")[seen] * _OWN
-        own += unit_rows(lesson.links[seen]) * _LINKED
+        own += unit_rows(corpus.links[seen]) * _LINKED
         concepts = hstack([labels[:, terms], own[:, np.unique(own.indices)]], "csr", np.float32)
         bias = np.log(subjects.getnnz(axis=0) + 0.5) * _POPULARITY
         rows = np.full(len(uses), -1, np.int32)
@@ -52,23 +59,21 @@ class Embedding(Signal):
             subjects,
             concepts,
             bias,
-            seed=lesson.seed,
+            seed=corpus.seed,
         )
         points = _directions(concepts @ table)
         table = table[: len(terms)]
         scales = np.maximum(table.max(axis=1), -table.min(axis=1)) / np.float32(127)
         table /= scales[:, None]
-        return cls(
-            {
-                "rows": rows,
-                "width": np.array([everything]),
-                "terms": table.round(out=table).astype(np.int8),
-                "scales": scales,
-                "concepts": seen,
-                "points": points.astype(np.int8),
-                "bias": ((bias - bias.min()) / SHARPNESS).astype(np.float32),
-            }
-        )
+        return {
+            "rows": rows,
+            "width": np.array([everything]),
+            "terms": table.round(out=table).astype(np.int8),
+            "scales": scales,
+            "concepts": seen,
+            "points": points.astype(np.int8),
+            "bias": ((bias - bias.min()) / SHARPNESS).astype(np.float32),
+        }
 
     def scores(self, vectors: csr_matrix, named: np.ndarray) -> csr_matrix:
         points, concepts = _directions(self._points(vectors)), self.arrays["concepts"]
@@ -104,7 +109,7 @@ class Embedding(Signal):
         point = self.arrays["points"][self.arrays["concepts"] == concept].sum(axis=0)
         return parts @ point / (length * _SCALE)
 
-    def revised(self, revision: Revision) -> Self:
+    def renumbered(self, revision: Renumbering) -> Arrays:
         rows = (revision.terms @ (self.arrays["rows"] + 1.0)).astype(np.int32) - 1
         # A concept that is new has no point, like any that no document has had.
         heirs = revision.concepts[self.arrays["concepts"]].T.tocsr()
@@ -117,7 +122,7 @@ class Embedding(Signal):
             "points": points.astype(np.int8),
             "bias": heirs[seen].multiply(self.arrays["bias"]).max(axis=1).toarray().ravel(),
         }
-        return type(self)(self.arrays | changed)
+        return self.arrays | changed
 
     def _points(self, vectors: csr_matrix) -> np.ndarray:
         rows = self.arrays["rows"][vectors.indices]

@@ -4,13 +4,13 @@ It starts from the centroids and may change only their weights, so its size and 
 document do not grow with the vocabulary.
 """
 
-from typing import Self
-
 import numpy as np
 from scipy.sparse import csr_matrix, diags, vstack
 
-from asiasana.signals.associative.signal import LARGE, Lesson, WeightTable
-from asiasana.signals.sparse import top_product
+from asiasana.plumbing.storage import Arrays
+from asiasana.signals.associative.signal import LARGE, VectorSet, WeightTable
+from asiasana.signals.features import Group
+from asiasana.signals.sparse import to_arrays, top_product
 
 _CONCEPTS_PER_TERM = 25
 _START = 16
@@ -20,7 +20,13 @@ _BLOCK = 2000  # concepts
 
 
 class Linear(WeightTable):
-    name = "linear"
+    kind = "linear"
+    group = Group(
+        kind,
+        "the text has words that predict this subject",
+        "the text's words predict other subjects better",
+        title="learned telltale words",
+    )
     proposals = 15
     label_weight = _START
 
@@ -29,14 +35,14 @@ class Linear(WeightTable):
         return 0 < documents < LARGE
 
     @classmethod
-    def learn(cls, lesson: Lesson) -> Self:
+    def learn(cls, corpus: VectorSet) -> Arrays:
         from asiasana.signals.associative.descent import descend_softmax
 
-        texts = vstack([lesson.documents, lesson.labels], "csr")
-        subjects = vstack([lesson.subjects, lesson.label_concepts], "csr")
+        texts = vstack([corpus.documents, corpus.labels], "csr")
+        subjects = vstack([corpus.subjects, corpus.label_concepts], "csr")
         weights = centroid_weights(texts, subjects, _CONCEPTS_PER_TERM)
         weights.data *= _START
-        random = np.random.default_rng(lesson.seed)
+        random = np.random.default_rng(corpus.seed)
         order = np.concatenate([random.permutation(texts.shape[0]) for _ in range(_PASSES)])
         descend_softmax(
             (texts.indptr, texts.indices, texts.data),
@@ -46,7 +52,7 @@ class Linear(WeightTable):
             subjects.shape[1],
             _RATE,
         )
-        return cls.of(weights)
+        return to_arrays(weights)
 
 
 def centroid_weights(documents: csr_matrix, subjects: csr_matrix, most: int) -> csr_matrix:

@@ -1,49 +1,60 @@
-"""The subjects of the most similar training documents."""
+"""The subjects of the most similar training documents: k nearest neighbours by cosine."""
 
-from typing import Self
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
 from asiasana.plumbing.storage import Arrays, nest, unnest
-from asiasana.signals.associative.signal import SCORED, Lesson, Revision, Signal
+from asiasana.signals.associative.signal import SCORED, Associative, Renumbering, VectorSet
+from asiasana.signals.features import Group
 from asiasana.signals.sparse import from_arrays, strongest, to_arrays, top_product
 
 _NEIGHBOURS = 50
-_SHARPNESS = 3
+_POWER = 3  # of a similarity, in a vote
 _DOCUMENTS_PER_TERM = 1000
 
 
-class Neighbours(Signal):
-    name = "neighbours"
-    proposals = 10
-
-    def __init__(self, arrays: Arrays) -> None:
-        super().__init__(arrays)
-        self.postings = from_arrays(unnest("postings", arrays))
-        self.subjects = from_arrays(unnest("subjects", arrays))
-
-    @classmethod
-    def of(cls, postings: csr_matrix, subjects: csr_matrix) -> Self:
-        return cls(nest("postings", to_arrays(postings)) | nest("subjects", to_arrays(subjects)))
+class Neighbours(Associative):
+    kind, proposals = "neighbours", 10
+    group = Group(
+        kind,
+        "similar documents have this subject",
+        "similar documents seldom have this subject",
+        title="similar documents",
+    )
 
     @classmethod
-    def learn(cls, lesson: Lesson) -> Self:
-        return cls.of(strongest(lesson.documents.T.tocsr(), _DOCUMENTS_PER_TERM), lesson.subjects)
+    def learn(cls, corpus: VectorSet) -> Arrays:
+        return _arrays(strongest(corpus.documents.T.tocsr(), _DOCUMENTS_PER_TERM), corpus.subjects)
 
     def scores(self, vectors: csr_matrix, named: np.ndarray) -> csr_matrix:
-        return top_product(self._votes(vectors), self.subjects, SCORED)
+        return top_product(votes(vectors, self._postings, _NEIGHBOURS), self._subjects, SCORED)
 
     def influence(self, vector: csr_matrix, concept: int) -> np.ndarray:
-        votes = self._votes(vector)
-        marked = self.subjects[votes.indices][:, concept].toarray().ravel()
-        per_similarity = marked * votes.data ** (1 - 1 / _SHARPNESS)
-        return vector.data * (self.postings[vector.indices][:, votes.indices] @ per_similarity)
+        nearest = votes(vector, self._postings, _NEIGHBOURS)
+        marked = self._subjects[nearest.indices][:, concept].toarray().ravel()
+        per_similarity = marked * nearest.data ** (1 - 1 / _POWER)
+        return vector.data * (self._postings[vector.indices][:, nearest.indices] @ per_similarity)
 
-    def revised(self, revision: Revision) -> Self:
-        return self.of(revision.terms @ self.postings, (self.subjects @ revision.concepts).sign())
+    def renumbered(self, revision: Renumbering) -> Arrays:
+        return _arrays(revision.terms @ self._postings, (self._subjects @ revision.concepts).sign())
 
-    def _votes(self, vectors: csr_matrix) -> csr_matrix:
-        nearest = top_product(vectors, self.postings, _NEIGHBOURS)
-        nearest.data **= _SHARPNESS
-        return nearest
+    @cached_property
+    def _postings(self) -> csr_matrix:
+        return from_arrays(unnest("postings", self.arrays))
+
+    @cached_property
+    def _subjects(self) -> csr_matrix:
+        return from_arrays(unnest("subjects", self.arrays))
+
+
+def votes(vectors: csr_matrix, postings: csr_matrix, most: int) -> csr_matrix:
+    """Each document's nearest among those of `postings`, which is terms × documents."""
+    nearest = top_product(vectors, postings, most)
+    nearest.data **= _POWER
+    return nearest
+
+
+def _arrays(postings: csr_matrix, subjects: csr_matrix) -> Arrays:
+    return nest("postings", to_arrays(postings)) | nest("subjects", to_arrays(subjects))

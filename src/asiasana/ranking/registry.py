@@ -1,0 +1,16 @@
+"""Every stage, in the order in which they run. A new one is a module and a line here.
+
+Calibration and the stages after it are fitted to documents that those before it have not seen.
+"""
+
+from asiasana.ranking.calibration import Calibration
+from asiasana.ranking.memory import Memory
+from asiasana.ranking.stage import Stage
+from asiasana.ranking.trees import Ranker, Screen
+
+STAGES: list[type[Stage]] = [
+    Screen,
+    Ranker,
+    Calibration,
+    Memory,
+]

@@ -1,0 +1,144 @@
+"""The two stages that are forests: a small one for all candidates, a large one for the best."""
+
+from functools import cached_property
+
+import numpy as np
+
+from asiasana.ranking.forest import Forest
+from asiasana.ranking.stage import Stage, Step, Supervision, Trace
+from asiasana.signals.features import Feature, Features
+from asiasana.signals.lexical import LENGTH
+from asiasana.signals.ontology import SUPPORT, Linkage
+from asiasana.signals.pairs import documents_of, keys_of, ranks
+
+SHORTLIST = 30  # candidates of a document
+_SCREEN_ROWS = 300_000
+_PRIOR_SUBJECTS = 500  # the shipped ranker counts for as much as this many right candidates
+_LEAST_TRUST = 0.2  # below this it is not worth the time that its trees take
+
+
+class ForestStage(Stage):
+    @cached_property
+    def forest(self) -> Forest:
+        return Forest(self.arrays)
+
+    @property
+    def uses(self) -> tuple[str, ...]:
+        return self.forest.names
+
+    def contributions(self, candidate: Features) -> tuple[float, dict[str, tuple[float, float]]]:
+        """For one candidate: a baseline, and each feature's value and what it adds to that."""
+        rows = candidate.only(self.uses).values
+        baseline, added = self.forest.contributions(rows)
+        parts = zip(rows[:, 0].tolist(), added[:, 0].tolist(), strict=True)
+        return baseline, dict(zip(self.uses, parts, strict=True))
+
+    @classmethod
+    def steadied(cls, own: Forest, table: Features, supervision: Supervision) -> Stage:
+        """Mixed with the shipped forest, the more the fewer subjects there were to learn from."""
+        trust = _PRIOR_SUBJECTS / (_PRIOR_SUBJECTS + len(supervision.subjects))
+        if trust < _LEAST_TRUST or (prior := supervision.prior.get(cls.name)) is None:
+            return cls(own.arrays)
+        # To the shipped trees, every candidate is average in what the model does without.
+        lacking = {
+            name: float(np.median(table.row(name))) if name in table.names else 0.0
+            for name in prior.names
+            if name not in supervision.features
+        }
+        return cls(Forest.mixed([(1 - trust, own), (trust, prior.fixing(lacking))]).arrays)
+
+
+class Screen(ForestStage):
+    """Spares the forest the hopeless candidates, which keep its estimate."""
+
+    name = "screen"
+
+    @classmethod
+    def fit(cls, trace: Trace, supervision: Supervision) -> Stage | None:
+        if supervision.method != "auto":
+            return None
+        candidates = trace.candidates
+        step = -(-len(candidates.keys) // _SCREEN_ROWS)
+        sample = candidates.take(np.arange(0, len(candidates.keys), step))
+        names = [name for name in sample.names if supervision.features.get(name)]
+        return cls.steadied(
+            _boost(sample.only(names), supervision, 40, 16, 0.15), sample, supervision
+        )
+
+    def apply(self, trace: Trace) -> Step:
+        return Step(trace.candidates.keys, self.forest.estimate(trace.candidates), trace.candidates)
+
+
+class Ranker(ForestStage):
+    """Each method's main model. After a screen, it also sees the other candidates' estimates."""
+
+    name, for_keyphrases = "forest", True
+    declared = (
+        Feature("expected_subjects", LENGTH, "how many subjects the text seems to have"),
+        Feature("rivals", LENGTH, "scores of other concepts that fit the same word", ("lexical",)),
+        Feature("broader", SUPPORT, "scores of broader concepts", ("ontology",)),
+        Feature("narrower", SUPPORT, "scores of narrower concepts", ("ontology",)),
+        Feature("related", SUPPORT, "scores of related concepts", ("ontology",)),
+    )
+
+    @classmethod
+    def fit(cls, trace: Trace, supervision: Supervision) -> Stage:
+        from asiasana.ranking.bagging import bag_trees
+        from asiasana.ranking.bayes import naive_bayes
+
+        _, finalists = cls._finalists(trace)
+        names = [name for name in finalists.names if name in supervision.features]
+        table = finalists if len(names) == len(finalists.names) else finalists.only(names)
+        right, seed = supervision.right(table.keys), supervision.seed
+        match supervision.method:
+            case "maui":
+                own = bag_trees(names, table.values, right, pruning=supervision.pruning, seed=seed)
+            case "kea++" | "kea":
+                own = naive_bayes(names, table.values, right)
+            case "keyphrases":
+                own = _boost(table, supervision, np.clip(3 * right.sum() ** 0.5, 50, 300), 16, 0.06)
+            case _:
+                trees = np.clip(2.4 * np.sqrt(len(supervision.subjects)), 60, 300)
+                own = _boost(table, supervision, trees, 32 if len(right) > 200_000 else 16, 0.055)
+        return cls.steadied(own, finalists, supervision)
+
+    def apply(self, trace: Trace) -> Step:
+        kept, finalists = self._finalists(trace)
+        scores = trace.last.scores.copy() if trace.steps else np.empty(len(finalists.keys))
+        scores[kept] = self.forest.estimate(finalists)
+        return Step(trace.candidates.keys, scores, finalists)
+
+    @classmethod
+    def _finalists(cls, trace: Trace) -> tuple[np.ndarray | slice, Features]:
+        """The positions of each document's likeliest candidates, and their features in context."""
+        if not trace.steps:
+            return slice(None), trace.candidates
+        kept = (ranks(documents_of(trace.last.keys), trace.last.scores)[0] < SHORTLIST).nonzero()[0]
+        table, chances = trace.candidates.take(kept), trace.last.scores[kept]
+        documents = documents_of(table.keys)
+        # Homonyms, and other concepts that were read into the same word, share its chances.
+        first_word = table.row("first_word") if "first_word" in table.names else documents * 0
+        words = keys_of(documents, first_word.astype(np.int64))
+        word = np.sort(words).searchsorted(words)
+        rows = (
+            np.bincount(documents, chances)[documents],
+            (np.bincount(word, chances)[word] / chances - 1) * (first_word > 0),
+            *Linkage(table.keys, trace.vocabulary).totals(chances),
+        )
+        context = {feature.name: row for feature, row in zip(cls.declared, rows, strict=True)}
+        return kept, Features.joined([table, Features.of(table.keys, context)])
+
+
+def _boost(table: Features, given: Supervision, trees: float, leaves: int, rate: float) -> Forest:
+    from asiasana.ranking.boosting import boost_trees
+
+    return boost_trees(
+        table.names,
+        table.values,
+        given.right(table.keys),
+        trees=round(trees / given.stride),
+        leaves=leaves,
+        rate=rate * given.stride,
+        seed=given.seed,
+        directions=given.directions,
+    )

@@ -1,0 +1,119 @@
+"""Documents analysed once for all signals: their text, their words and the labels in them."""
+
+import logging
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from asiasana.corpus.document import Document
+from asiasana.corpus.suggestion import Mention
+from asiasana.errors import InputError
+from asiasana.plumbing.storage import Arrays, nest, unnest
+from asiasana.signals.matching import Matches, MatchKind, find_matches
+from asiasana.signals.patterns import compile_patterns
+from asiasana.text.analysis import Analysed, analyse
+from asiasana.text.language import parse_languages
+from asiasana.text.lexicon import Lexicon, term
+from asiasana.text.morphology import morphology_for
+from asiasana.vocabulary import Vocabulary
+
+TITLE_FIELDS = ("title", "subtitle")
+BODY_FIELDS = ("abstract", "description", "summary")
+_SLOW = 5000  # concepts take a second
+
+log = logging.getLogger(__name__)
+
+
+class Batch(NamedTuple):
+    """Documents analysed, and the places where they name concepts."""
+
+    documents: Sequence[Document]
+    text: Analysed
+    matches: Matches
+    origins: np.ndarray  # where each document's own text starts in the offsets of text.words
+    concept_terms: np.ndarray  # for each concept, the term that stands for a mention of it
+
+    def mentions(self, document: int, concept: int) -> tuple[Mention, ...]:
+        return tuple(mention for mention, _ in self.places(document, concept))
+
+    def places(self, document: int, concept: int) -> list[tuple[Mention, int]]:
+        """Each mention with its position in `matches`; loose ones only if there is no other."""
+        key = document << 32 | concept
+        start, end = (bisect_left(self.matches.keys.data, edge) for edge in (key, key + 1))
+        hows = self.matches.how[start:end].tolist()
+        loosest = (
+            MatchKind.FOREIGN if hows and min(hows) <= MatchKind.FOREIGN else MatchKind.SCATTERED
+        )
+        own, words = self.documents[document].text, self.text.words
+        origin = self.origins.item(document)
+        found = []
+        for at, how in enumerate(hows, start):
+            first = words.starts.item(self.matches.firsts.item(at)) - origin
+            last = words.ends.item(self.matches.lasts.item(at)) - origin
+            if how <= loosest and first >= 0 and last <= len(own):
+                found.append((Mention(first, last, own[first:last]), at))
+        return found
+
+
+class Reader:
+    """A vocabulary compiled for some languages. It turns documents into a batch."""
+
+    def __init__(self, vocabulary: Vocabulary, lexicons: Sequence[Lexicon], arrays: Arrays) -> None:
+        self.vocabulary, self.lexicons, self.arrays = vocabulary, lexicons, arrays
+        self.patterns = unnest("patterns", arrays)
+        self.concept_terms = arrays["concept_terms"]
+
+    @classmethod
+    def of(
+        cls, vocabulary: Vocabulary, language: str | Sequence[str], analyzer: str | None = None
+    ) -> "Reader":
+        codes = parse_languages(language)
+        lexicons = [Lexicon(code, morphology_for(code, analyzer).analyzer) for code in codes]
+        if not any(vocabulary.labels(code).texts for code in codes):
+            raise InputError(
+                f"the vocabulary has no labels in {','.join(codes)}",
+                remedy=f"Give the texts' --language. It has {', '.join(vocabulary.languages)}.",
+            )
+        if len(vocabulary) > _SLOW:
+            log.info(f"Reading the labels of {len(vocabulary):,} concepts.")
+        return cls.compile(vocabulary, lexicons)
+
+    @classmethod
+    def compile(cls, vocabulary: Vocabulary, lexicons: Sequence[Lexicon]) -> "Reader":
+        arrays = nest("patterns", compile_patterns(vocabulary, lexicons))
+        # Not the concept's number, which the vocabulary's next release would change.
+        arrays["concept_terms"] = np.fromiter(map(term, vocabulary.uris), np.int64)
+        return cls(vocabulary, lexicons, arrays)
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return tuple(lexicon.language for lexicon in self.lexicons)
+
+    @property
+    def analyzer(self) -> str | None:
+        """The one that was chosen for all languages; None if each has its default."""
+        first, *others = {lexicon.analyzer for lexicon in self.lexicons}
+        return None if others else first
+
+    def read(self, documents: Sequence[Document], language: int | None = None) -> Batch:
+        openings, texts = zip(*map(_with_fields, documents), strict=True)
+        languages = None if language is None else [language] * len(texts)
+        text = analyse(texts, self.lexicons, languages)
+        matches = find_matches(text, self.patterns)
+        return Batch(documents, text, matches, text.offsets[:-1] + openings, self.concept_terms)
+
+
+def _with_fields(document: Document) -> tuple[int, str]:
+    """The text between the title and the abstract that it lacks, and where it starts there."""
+    if not document.metadata:
+        return 0, document.text
+
+    def lacking(names: tuple[str, ...]) -> list[str]:
+        values = (document.metadata.get(name, "").strip() for name in names)
+        return [value for value in values if value not in document.text]
+
+    opening = " : ".join(lacking(TITLE_FIELDS))
+    opening += "\n\n" * bool(opening)
+    return len(opening), "\n\n".join([opening + document.text, *lacking(BODY_FIELDS)])

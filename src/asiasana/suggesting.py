@@ -1,0 +1,146 @@
+"""What indexers and keyphrase extractors share: how they are opened, saved and asked."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
+
+from asiasana.corpus.document import MAX_CHARACTERS, Document
+from asiasana.corpus.suggestion import Suggestion
+from asiasana.errors import InputError, LimitError, ModelError
+from asiasana.plumbing import storage
+from asiasana.ranking.stage import Cut
+from asiasana.text.language import parse_languages
+
+_BATCH_CHARACTERS = 150_000
+
+
+class SuggestOptions(NamedTuple):
+    cut: Cut
+    label_language: str | None
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+    mentions: bool
+
+
+class BaseIndexer:
+    KIND: ClassVar[str]
+    FORMAT_VERSION: ClassVar[int]
+
+    def __init__(self, info: dict[str, Any], folder: Path | None, language: str | None) -> None:
+        self.info, self.folder = info, folder
+        self._originals: dict[Path, str] = {}  # the checksum of what it was updated from, by folder
+        self.languages: tuple[str, ...] = tuple(info["languages"])
+        self.cut: tuple[int, float] = info["cut"]["limit"], info["cut"]["threshold"]
+        self.language: str | None = None  # of all texts, if it is not to be detected
+        if language is not None:
+            wanted = parse_languages(language)
+            if not set(wanted) <= set(self.languages):
+                raise InputError(
+                    f"this model is for {','.join(self.languages)}, not {language}",
+                    path=folder,
+                    remedy="Leave out --language, or train a model for that language.",
+                )
+            self.language = wanted[0] if len(wanted) == 1 else None
+
+    @classmethod
+    def load(cls, folder: str | PathLike[str], language: str | None = None) -> Self:
+        """Open a saved model. `language` spares a model of several languages the guessing."""
+        folder = Path(folder)
+        info, arrays = storage.read_folder(folder, cls.KIND, cls.FORMAT_VERSION)
+        try:
+            return cls._stored(info, arrays, folder, language)
+        except (KeyError, TypeError, ValueError) as error:
+            raise storage.damaged(folder, cls.KIND, error) from error
+        except ModelError as error:
+            error.path = folder
+            raise
+
+    def save(self, folder: str | PathLike[str]) -> Path | None:
+        """Write the model, replacing an earlier one there whole or not at all.
+
+        An updated model that replaces its own original keeps that, and returns where.
+        """
+        folder = Path(folder)
+        succeeds = self._originals.get(folder.resolve())
+        stored = self.KIND, self.FORMAT_VERSION, self.info, self.arrays
+        kept = storage.write_folder(folder, *stored, succeeds)
+        self._originals.pop(folder.resolve(), None)
+        return kept
+
+    def suggest(
+        self, text: str | Document, *, mentions: bool = True, **options: Any
+    ) -> list[Suggestion]:
+        """The text's subjects, best first. The options are those of `suggest_batch`."""
+        return self.suggest_batch([text], mentions=mentions, **options)[0]
+
+    def suggest_batch(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        limit: int | None = None,
+        threshold: float | None = None,
+        label_language: str | None = None,
+        include: Iterable[str] = (),
+        exclude: Iterable[str] = (),
+        mentions: bool = False,
+    ) -> list[list[Suggestion]]:
+        """Each text's subjects. With no limit and no threshold, the model's own cut applies."""
+        cut = checked_cut(limit, threshold, self.cut)
+        options = self._checked(
+            SuggestOptions(cut, label_language, as_tuple(include), as_tuple(exclude), mentions)
+        )
+        return [found for batch in batched(texts) for found in self._suggest(batch, options)]
+
+    @property
+    def arrays(self) -> storage.Arrays:
+        raise NotImplementedError
+
+    @classmethod
+    def _stored(
+        cls, info: dict[str, Any], arrays: storage.Arrays, folder: Path, language: str | None
+    ) -> Self:
+        raise NotImplementedError
+
+    def _checked(self, options: SuggestOptions) -> SuggestOptions:
+        raise NotImplementedError
+
+    def _suggest(
+        self, documents: Sequence[Document], options: SuggestOptions
+    ) -> list[list[Suggestion]]:
+        raise NotImplementedError
+
+
+def as_tuple(names: Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def checked_cut(limit: int | None, threshold: float | None, default: tuple[int, float]) -> Cut:
+    if limit is not None and limit < 1:
+        raise InputError(f"the limit is {limit}", remedy="Give 1 or more.")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError(f"the threshold is {threshold}", remedy="Give a number from 0 to 1.")
+    return default if limit is None and threshold is None else (limit, threshold)
+
+
+def batched(texts: Iterable[str | Document]) -> Iterator[list[Document]]:
+    """Documents in batches whose arrays fit the processor's cache."""
+    if isinstance(texts, str | Document):
+        raise InputError("this takes a list of texts", remedy="For one text, call suggest.")
+    batch: list[Document] = []
+    size = 0
+    for text in texts:
+        document = Document(text) if isinstance(text, str) else text
+        if len(document.text) > MAX_CHARACTERS:
+            raise LimitError(
+                f"the text has {len(document.text):,} characters; the limit is {MAX_CHARACTERS:,}",
+                path=document.id or None,
+                remedy="Index it in parts.",
+            )
+        batch.append(document)
+        size += len(document.text) + 200
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
