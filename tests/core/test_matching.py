@@ -117,5 +117,5 @@ def test_a_word_that_thousands_of_labels_share_starts_no_comparisons(tmp_path):
     path.write_text("".join(f"<urn:x:{n}>\thistory of place{n}\n" for n in range(3000)))
     observer = Observer.of(Vocabulary.load(path), "en")
     filed = observer.patterns["anchored"]
-    assert (filed[1:] - filed[:-1]).max() == 1
+    assert (filed[1:] - filed[:-1]).max() == 2  # its lemmas and its stems
     assert set(matched(observer, "history " * 500 + "of place77")) == {"history of place77"}

@@ -89,8 +89,8 @@ def test_every_reading_and_compound_part_is_kept(finnish):
 @pytest.mark.parametrize(
     ("language", "analyzer", "form", "lemma"),
     [
-        ("en", None, "Libraries", "librari"),
-        ("sv", None, "böckerna", "böck"),
+        ("en", None, "Libraries", "library"),
+        ("sv", None, "böckerna", "bok"),
         ("nb", None, "bilene", "bil"),
         ("fi", "snowball", "taloissa", "talo"),
         ("fi", "none", "Taloissa", "taloissa"),
@@ -109,7 +109,10 @@ def test_spacy_or_how_to_get_it():
         assert readings[0].lemma == "kirjasto"
 
 
-@pytest.mark.parametrize(("language", "analyzer"), [("xx", None), ("sv", "voikko"), ("fi", "fdg")])
+@pytest.mark.parametrize(
+    ("language", "analyzer"),
+    [("xx", "snowball"), ("xx", "simplemma"), ("sv", "voikko"), ("fi", "fdg")],
+)
 def test_an_analyzer_that_cannot_serve_says_so(language, analyzer):
     with pytest.raises(InputError):
         morphology_for(language, analyzer)

@@ -13,7 +13,7 @@ from asiasana.keyphrases.english import English
 from asiasana.keyphrases.finnish import Finnish
 from asiasana.keyphrases.grammar import Columns, Grammar, Tag, WordForm, after
 from asiasana.signals.pairs import opens_run
-from asiasana.text.morphology import morphology_for
+from asiasana.text.morphology import morphology_for, stemming_analyzer
 from asiasana.text.words import LINE, SPACE, STOP, Words, spelling, split
 
 _BETWEEN = "\n\n"
@@ -22,6 +22,8 @@ _MIX = np.int64(0x2545F4914F6CDD1D)
 
 
 def grammar_for(language: str, analyzer: str | None = None) -> Grammar:
+    if analyzer is None and language != "fi":  # a phrase's variants are best counted by stem
+        analyzer = stemming_analyzer(language)
     if morphology_for(language, analyzer).analyzer == "voikko":
         return Finnish(language, analyzer)
     return (English if language == "en" else Grammar)(language, analyzer)

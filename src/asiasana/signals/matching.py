@@ -7,9 +7,26 @@ import numpy as np
 
 from asiasana.plumbing.storage import Arrays
 from asiasana.signals.pairs import expand, find, keys_of, opens_run
-from asiasana.signals.patterns import Form, Pattern
+from asiasana.signals.patterns import Form, Pattern, Shape
+from asiasana.signals.placement import (
+    COMPLETED,
+    Occurrences,
+    Placed,
+    attach_markers,
+    joined_rightly,
+    passages,
+    unbroken,
+)
 from asiasana.text.analysis import Analysed
-from asiasana.text.lexicon import COMMON, STOP_WORD, Kind
+from asiasana.text.lexicon import (
+    CAPITALISED,
+    COMMON,
+    FUNCTION_WORD,
+    OPENS_WITH_NAME,
+    STOP_WORD,
+    Kind,
+)
+from asiasana.text.words import STOP
 
 
 class MatchKind(IntEnum):
@@ -29,6 +46,8 @@ class MatchKind(IntEnum):
 
 
 _WIDEST_GAP = 6  # other words between a scattered label's own
+_WRAPPED = 4  # words from the anchor, within which a label may cross a doubtful break
+_ELSEWHERE = 1 << 30
 _BLOCK = 20_000  # terms, so that a long text needs little memory
 _BY_KIND = np.array(
     [
@@ -40,6 +59,7 @@ _BY_KIND = np.array(
         MatchKind.DERIVED,
         MatchKind.GUESSED_HEAD,
         MatchKind.GUESSED_MODIFIER,
+        MatchKind.REGROUPED,  # COMPLETED
     ]
 )
 
@@ -57,21 +77,41 @@ class Matches(NamedTuple):
 
 
 def find_matches(text: Analysed, index: Arrays) -> Matches:
-    terms, words, kinds = _label_terms(text, index["terms"])
-    hits, numbers = _anchored(text.words.sentences[words], terms, index)
-    firsts, lasts, loosest, found = _complete(text, index, (terms, words, kinds), hits, numbers)
-    hits, numbers = hits[found], numbers[found]
+    # The patterns of a format 1 model are plain bags of terms, and are matched as such.
+    shaped = "shapes" in index
+    seen = _label_terms(text, index["terms"], shaped)
+    terms, words = seen.terms, seen.words
+    passage = passages(text) if shaped else text.words.sentences
+    hits, numbers = _anchored(passage[words], terms, index)
+    hits, numbers, placed = _complete(text, passage, index, seen, hits, numbers)
     pattern = _columns(index, numbers)
-    size = index["other_bounds"][1:][numbers] - index["other_bounds"][numbers] + 1
+    size = np.diff(placed.bounds)
+    firsts = placed.reduce(np.minimum, words)
+    lasts = placed.reduce(np.maximum, words)
+    loosest = placed.reduce(np.maximum, seen.kinds)
 
     how = _BY_KIND[loosest]
     in_parts = (size > 1) & ((how > MatchKind.OTHER_READING) | (pattern.form == Form.PARTS))
     how[in_parts & (how < MatchKind.DERIVED)] = MatchKind.REGROUPED
     how[in_parts & (firsts == lasts) & (pattern.words == 1)] = MatchKind.COMPOUND_MODIFIER
-    how[pattern.form == Form.ROOT] = MatchKind.DERIVED
-    gap = text.steps[lasts] - text.steps[firsts] + 1 - size
+    rooted = pattern.form == Form.ROOT
+    how[rooted] = MatchKind.DERIVED
+    possible = ~rooted | (loosest <= Kind.READING) | (loosest == Kind.ROOT)
+    excused: Any = 0
+    if shaped:
+        shape = Shape(*index["shapes"].take(numbers, axis=0).T)
+        begun = rooted & (shape.stemmed > 0) & (loosest == Kind.BEGINNING) & (size == 1)
+        how[begun] = MatchKind.GUESSED_MODIFIER
+        possible |= begun
+        possible &= joined_rightly(text, seen, placed, pattern.form == Form.PARTS)
+        marked, markers = attach_markers(text, index, seen, placed, numbers, (firsts, lasts))
+        size += markers
+        whole, excused = unbroken(text, seen, placed, (firsts, lasts), size, shape, pattern.is_name)
+        possible &= marked & whole
+    gap = text.steps[lasts] - text.steps[firsts] + 1 - size - excused
     # Stop words take no step, but a label may have one of its own at most places.
     apart = (gap > 0) | (lasts - firsts > 2 * size)
+    stem_only = how == MatchKind.DERIVED
     how[apart] = MatchKind.SCATTERED
     documents = text.texts[firsts]
     foreign = pattern.language != text.languages[documents]
@@ -79,13 +119,28 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
     sure = how <= MatchKind.INFLECTED
     how[foreign] = MatchKind.FOREIGN
     flags = text.flags[firsts] & text.flags[lasts]
-    kept = (
+    possible &= (
         (gap <= _WIDEST_GAP)
         & (sure | ~(written | foreign))
-        & ((pattern.form != Form.ROOT) | (loosest <= Kind.READING) | (loosest == Kind.ROOT))
         & ((pattern.is_name == 0) | (flags & COMMON == 0))
         & (sure | (flags & STOP_WORD == 0))
-    ).nonzero()[0]
+    )
+    if shaped:
+        single = firsts == lasts
+        named = pattern.is_name > 0
+        possible &= ~single | (
+            flags & np.where(named, STOP_WORD | FUNCTION_WORD, FUNCTION_WORD) == 0
+        )
+        possible &= (
+            ~single
+            | named
+            | (loosest != Kind.MODIFIER)
+            | (flags & OPENS_WITH_NAME == 0)
+            | (pattern.words + size > 2)
+        )
+        stem_only &= shape.stemmed > 0
+        possible &= ~stem_only | ~(apart | _taken(text, firsts, lasts, possible & sure, named))
+    kept = possible.nonzero()[0]
 
     # Several patterns of a concept may fit one place; the surest speaks for them.
     keys = keys_of(documents[kept], pattern.concept[kept])
@@ -101,17 +156,34 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
     return Matches(keys, firsts[kept], lasts[kept], how[kept], pattern, uses, qualified)
 
 
+def _taken(
+    text: Analysed, firsts: np.ndarray, lasts: np.ndarray, sure: np.ndarray, named: np.ndarray
+) -> np.ndarray:
+    """Whether the words are surely another label, or a name, so that a shared stem is chance."""
+    spans = keys_of(firsts, lasts)
+    taken = (text.flags[firsts] & CAPITALISED > 0) & (text.words.gaps[firsts] < STOP) & ~named
+    taken &= (firsts == lasts) & (firsts != text.first_words[text.texts[firsts]])
+    taken[find(np.sort(spans[sure]), spans)[0]] = True
+    return taken
+
+
 def _columns(index: Arrays, numbers: np.ndarray) -> Any:
     return Pattern(*index["patterns"].take(numbers, axis=0).T)
 
 
-def _label_terms(text: Analysed, known: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The text's terms that some label has, in order of term and word."""
+def _label_terms(text: Analysed, known: np.ndarray, completed: bool) -> Occurrences:
+    """The text's terms that some label has."""
     entries = (text.kinds != Kind.GRAM).nonzero()[0]
-    entries = entries[text.terms[entries].argsort(kind="stable")]
-    which, terms = find(known, text.terms[entries])
-    entries = entries[which]
-    return terms, text.term_words[entries], text.kinds[entries]
+    terms, words, kinds = text.terms[entries], text.term_words[entries], text.kinds[entries]
+    if completed and len(text.completions):
+        more_words, more_terms = text.completions.T
+        places = words.searchsorted(more_words, "right")
+        terms, words = np.insert(terms, places, more_terms), np.insert(words, places, more_words)
+        kinds = np.insert(kinds, places, COMPLETED)
+    order = terms.argsort(kind="stable")
+    which, numbers = find(known, terms[order])
+    order = order[which]
+    return Occurrences(numbers, words[order], kinds[order], order)
 
 
 def _anchored(
@@ -134,41 +206,53 @@ def _anchored(
 
 def _complete(
     text: Analysed,
+    passage: np.ndarray,
     index: Arrays,
-    occurrences: tuple[np.ndarray, np.ndarray, np.ndarray],
+    seen: Occurrences,
     hits: np.ndarray,
     numbers: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Look for each pattern's other terms nearest to its anchor, in the same sentence.
-
-    Gives the first word, last word and loosest kind of those found whole, and which they are.
-    """
-    terms, words, kinds = occurrences
-    firsts, loosest = words[hits], kinds[hits]
+) -> tuple[np.ndarray, np.ndarray, Placed]:
+    """Look for each pattern's other terms nearest to its anchor, and keep those found whole."""
+    terms, words, kinds, _ = seen
     owners, places = expand(index["other_bounds"], numbers)
-    anchors = firsts[owners]
+    anchors = words[hits[owners]]
     table, wanted = keys_of(terms, words), keys_of(index["others"][places], anchors)
     # Two readings of one word are not two words; two parts of it are.
-    whole = loosest[owners] <= Kind.READING
-    after = table.searchsorted(wanted + whole)
+    whole = kinds[hits[owners]] <= Kind.READING
+    after = np.minimum(table.searchsorted(wanted + whole), len(table) - 1)
     before = np.maximum(table.searchsorted(wanted) - 1, 0)
-    after = np.minimum(after, len(table) - 1)
-    to_after, to_before = abs(table[after] - wanted), abs(table[before] - wanted)
     sentences = text.words.sentences
-    to_after += (sentences[words[after]] != sentences[anchors]) << 30
-    to_before += (sentences[words[before]] != sentences[anchors]) << 30
+
+    def distance(found: np.ndarray) -> np.ndarray:
+        away, word = abs(table[found] - wanted), words[found]
+        beyond = (sentences[word] != sentences[anchors]) & (
+            (away > _WRAPPED) | (passage[word] != passage[anchors])
+        )
+        same = (away == 0) & (whole | (kinds[found] <= Kind.READING))
+        # Of two that are as near, the one in the anchor's own sentence is the likelier.
+        doubled = away * 2 + (sentences[word] != sentences[anchors])
+        return np.where(beyond | same | (away >= _ELSEWHERE), _ELSEWHERE, doubled)
+
+    to_after, to_before = distance(after), distance(before)
     nearest = np.where(to_after < to_before, after, before)
-    missing = (terms[nearest] != index["others"][places]) | (
-        sentences[words[nearest]] != sentences[anchors]
-    )
-    missing |= (words[nearest] == anchors) & (whole | (kinds[nearest] <= Kind.READING))
     complete = np.ones(len(hits), np.bool_)
-    complete[owners[missing]] = False
+    complete[owners[np.minimum(to_after, to_before) == _ELSEWHERE]] = False
     useful = complete[owners]
-    owners, nearest = owners[useful], nearest[useful]
-    lasts = firsts.copy()
-    np.minimum.at(firsts, owners, words[nearest])
-    np.maximum.at(lasts, owners, words[nearest])
-    np.maximum.at(loosest, owners, kinds[nearest])
-    found = complete.nonzero()[0]
-    return firsts[found], lasts[found], loosest[found], found
+    owners = (complete.cumsum() - 1)[owners[useful]]
+    hits, numbers, places, nearest = (
+        hits[complete],
+        numbers[complete],
+        places[useful],
+        nearest[useful],
+    )
+
+    starts = index["other_bounds"][numbers]
+    bounds = np.zeros(len(hits) + 1, np.int64)
+    (index["other_bounds"][1:][numbers] - starts + 1).cumsum(out=bounds[1:])
+    own_ranks, ranks = 0, places - starts[owners] + 1
+    if "shapes" in index:
+        own_ranks, ranks = index["shapes"][numbers, 0], index["other_ranks"][places]
+    found = np.empty(bounds[-1], np.int64)
+    found[bounds[:-1] + own_ranks] = hits
+    found[bounds[owners] + ranks] = nearest
+    return hits, numbers, Placed(bounds, found)

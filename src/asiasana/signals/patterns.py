@@ -1,7 +1,9 @@
-"""A vocabulary's labels as bags of terms, ready to be looked for in text."""
+"""A vocabulary's labels as terms, ready to be looked for in text."""
 
+import re
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cache
 from itertools import chain, islice, product
@@ -11,10 +13,12 @@ import numpy as np
 
 from asiasana.plumbing.progress import progress
 from asiasana.plumbing.storage import Arrays
+from asiasana.signals.pairs import expand
+from asiasana.text.letters import unaccented
 from asiasana.text.lexicon import SHORTEST_PART, Lexicon, surface_term, term
 from asiasana.text.morphology import morphology_for
 from asiasana.text.reading import Reading, WordClass
-from asiasana.text.words import forms_of
+from asiasana.text.words import forms_of, is_unspaced
 from asiasana.vocabulary import Vocabulary
 from asiasana.vocabulary.labels import split_qualifier
 
@@ -40,7 +44,47 @@ class Pattern(NamedTuple):
     qualifier: int  # a term, or 0
 
 
+class Shape(NamedTuple):
+    """What else the text must show, beside a pattern's terms."""
+
+    anchor: int  # the rank in the label of the term that the pattern is filed under
+    pauses: int  # punctuation marks between the label's words
+    dotted: bool  # whether one of them is a full stop
+    stemmed: bool  # whether a root is only a stem
+
+
+class Marker(NamedTuple):
+    """A word that counts only beside another of its label: "type 2", "hepatitis A"."""
+
+    term: int
+    beside: int  # the rank of that word's term
+    offset: int  # words from it; negative before it
+    joiners: int  # small words that the label has between them: "War of 1812"
+    rule: int
+
+
+class Rule(IntEnum):
+    LISTED = 0  # it may be an item of a list: "types 1 and 2"
+    CAPITAL = 1  # likewise, but only in capitals, since it is a stop word too
+    EXACT = 2  # at just that offset, as a character of an unspaced script
+
+
+class _Entry(NamedTuple):
+    """A pattern while it is compiled."""
+
+    terms: tuple[int, ...]  # in the label's order
+    markers: Sequence[Marker]
+    pattern: tuple[int, ...]
+    shape: tuple[int, ...]
+
+
+_Variant = tuple[Sequence[tuple[int, ...]], Form]  # the terms of each word
+
 _LONGEST_LABEL = 12  # words; a longer one is a sentence that no text repeats
+_LONGEST_UNSPACED = 60  # characters
+_LONGEST_JOINING = 3  # letters
+_MARKER = re.compile(r"\d+|[^\W\d]|[IVX]{2,4}")
+_PAUSE = re.compile(r"[^\w\s'’+#-]+(?=\s*\w)|\s-+\s")
 _MOST_BAGS = 4
 _FOREIGN_LANGUAGES = 2
 _SHORTEST_FOREIGN = 4  # letters; shorter words of other languages match by accident
@@ -54,110 +98,214 @@ def label_languages(vocabulary: Vocabulary, own: Sequence[str]) -> list[str]:
 
 def compile_patterns(vocabulary: Vocabulary, lexicons: Sequence[Lexicon]) -> Arrays:
     """File each pattern under its rarest term, so that common words start few comparisons."""
-    bags: list[tuple[int, ...]] = []
-    patterns: list[Pattern] = []
+    entries: list[_Entry] = []
     languages = label_languages(vocabulary, [lexicon.language for lexicon in lexicons])
     for position, language in enumerate(languages):
         lexicon = lexicons[position] if position < len(lexicons) else None
-        for bag, pattern in _patterns(vocabulary, position, language, lexicon):
-            bags.append(bag)
-            patterns.append(pattern)
-    uses = Counter(chain.from_iterable(bags))
-    bags = [tuple(sorted(bag, key=uses.__getitem__)) for bag in bags]
-    table = np.array(patterns, np.int64).reshape(-1, len(Pattern._fields))
-    terms = np.union1d(np.fromiter(uses, np.int64), table[:, -1])
+        entries += _entries(vocabulary, position, language, lexicon)
+    sizes = np.array([len(entry.terms) for entry in entries], np.int64)
+    marked = np.array([len(entry.markers) for entry in entries], np.int64)
+    own = _table([entry.terms for entry in entries], 1)[:, 0]
+    table = _table([entry.pattern for entry in entries], len(Pattern._fields))
+    shapes = _table([entry.shape for entry in entries], len(Shape._fields))
+    markers = _table([m for entry in entries for m in entry.markers], len(Marker._fields))
+    used = np.append(own, markers[:, 0])
+    terms = np.union1d(used, table[:, -1])
+    used = terms.searchsorted(used)
+    markers[:, 0] = used[len(own) :]
     table[:, -1] = np.where(table[:, -1], terms.searchsorted(table[:, -1]), -1)
-    anchors = terms.searchsorted(np.array([bag[0] for bag in bags], np.int64))
-    order = anchors.argsort(kind="stable")
-    others = [bags[at][1:] for at in order]
+    uses = np.bincount(used, minlength=len(terms))
+
+    # Each pattern's terms from the rarest on, and its markers after them.
+    numbers = np.arange(len(entries))
+    owners = np.append(numbers.repeat(sizes), numbers.repeat(marked))
+    by_rarity = np.lexsort((uses[used], np.arange(len(used)) >= len(own), owners))
+    starts = _bounds(sizes + marked)[:-1]
+    ranks = np.arange(len(own)) - _bounds(sizes)[:-1].repeat(sizes)
+    anchors, seconds = by_rarity[starts], by_rarity[starts + (sizes + marked > 1)]
+    shapes[:, 0] = ranks[anchors]
+    order = used[anchors].argsort(kind="stable")
+    _, others = expand(_bounds(sizes), order)
+    others = others[others != anchors[owners[others]]]
+    narrow = {
+        "uses": uses,
+        "anchored": used[anchors[order]].searchsorted(np.arange(len(terms) + 1)),
+        "patterns": table[order],
+        "seconds": used[seconds[order]],
+        "other_bounds": _bounds(sizes[order] - 1),
+        "others": used[others],
+        "marker_bounds": _bounds(marked[order]),
+        "markers": markers[expand(_bounds(marked), order)[1]],
+    }
     return {
         "terms": terms,
-        "uses": np.array([uses[value] for value in terms.tolist()], np.int32),
-        "anchored": anchors[order].searchsorted(np.arange(len(terms) + 1)).astype(np.int32),
-        "patterns": table[order].astype(np.int32),
-        "seconds": terms.searchsorted([bags[at][:2][-1] for at in order]).astype(np.int32),
-        "other_bounds": np.cumsum([0, *map(len, others)]).astype(np.int32),
-        "others": terms.searchsorted(np.fromiter(chain(*others), np.int64)).astype(np.int32),
+        **{name: array.astype(np.int32) for name, array in narrow.items()},
+        "other_ranks": ranks[others].astype(np.int8),
+        "shapes": shapes[order].astype(np.int8),
     }
 
 
-def _patterns(
+def _bounds(sizes: np.ndarray) -> np.ndarray:
+    return np.append(0, sizes.cumsum())
+
+
+def _table(rows: Sequence[tuple[int, ...]], width: int) -> np.ndarray:
+    return np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, width)
+
+
+def _entries(
     vocabulary: Vocabulary, position: int, language: str, lexicon: Lexicon | None
-) -> Iterator[tuple[tuple[int, ...], Pattern]]:
+) -> Iterator[_Entry]:
     labels = vocabulary.labels(language)
-    stop_words = morphology_for(language, "none").stop_words
+    morphology = morphology_for(language, lexicon.analyzer if lexicon is not None else "none")
+    stop_words = morphology.stop_words
     split = [split_qualifier(text) for text in labels.texts]
-    worded = [_content(forms_of(text), stop_words) for text, _ in split]
+    worded = [forms_of(text) for text, _ in split]
+    counts = Counter(chain.from_iterable(worded))
     # Where every label has a capital, a capital does not mark a name.
     marks_names = sum(text[:1].islower() for text, _ in split) > len(split) / 4
-    reader = _LabelReader(lexicon, worded) if lexicon is not None else None
+    reader = _LabelReader(lexicon, counts) if lexicon is not None else None
     written = cache(surface_term)
+    base = (lambda word: reader.lemmas(word)[0]) if reader else written
     rows = zip(labels.concepts.tolist(), labels.kinds.tolist(), split, worded, strict=True)
-    for label, (concept, kind, (_, qualifier), words) in enumerate(
+    for label, (concept, kind, (text, qualifier), forms) in enumerate(
         progress(rows, "Reading labels", total=len(split), unit="label")
     ):
+        unspaced = is_unspaced(text)
+        places = range(len(forms)) if unspaced else _content(forms, stop_words)
+        words = [forms[at] for at in places]
         letters = sum(map(len, words))
-        if not 0 < len(words) <= _LONGEST_LABEL or (not reader and letters < _SHORTEST_FOREIGN):
+        longest = _LONGEST_UNSPACED if unspaced else _LONGEST_LABEL
+        if not 0 < len(words) <= longest or (not reader and letters < _SHORTEST_FOREIGN):
             continue
-        bags = {frozenset(map(written, words)): Form.WRITTEN}
         is_name = (marks_names and words[0][0].isupper()) or (letters < 5 and words[0].isupper())
         hint = 0
         if reader:
-            bags |= reader.bags(words)
             is_name |= reader.readings(words[-1])[0].word_class == WordClass.PLACE and (
                 words[-1][0].isupper()
             )
             if qualifier and (hints := forms_of(qualifier)):
-                hint = term(reader.readings(hints[0])[0].lemma)
-        for bag, form in bags.items():
-            about = (position, label, kind, len(words), letters, is_name, hint)
-            yield tuple(sorted(bag)), Pattern(concept, form, *about)
+                hint = base(hints[0])
+        about = (position, label, kind, len(words), letters, is_name, hint)
+        pauses = _PAUSE.findall(text) if len(words) > 1 else []
+        shape = 0, min(len(pauses), longest), "." in "".join(pauses), morphology.has_stems
+        if unspaced:
+            own = [min(range(len(words)), key=lambda at: counts[words[at]])]
+        else:
+            own = _own_words(words, stop_words)
+        spellings = [words]
+        if reader and (plain := [unaccented(word, language) for word in words]) != words:
+            spellings.append(plain)
+
+        seen = set()
+        for spelled in spellings:
+            kept = [spelled[at] for at in own]
+            variants: list[_Variant] = [([(written(word),) for word in kept], Form.WRITTEN)]
+            variants += reader.variants(kept) if reader and not unspaced else ()
+            for by_word, form in variants:
+                terms = tuple(dict.fromkeys(chain.from_iterable(by_word)))
+                if terms in seen:
+                    continue
+                seen.add(terms)
+                markers = []
+                for at, host in _hosts(own, len(words)) if len(own) < len(words) else ():
+                    offset = at - own[host]
+                    beside = terms.index(by_word[host][-1 if offset > 0 else 0])
+                    joiners = abs(places[at] - places[own[host]] - offset)
+                    rule = Rule.EXACT if unspaced else _rule(words[at], stop_words)
+                    markers.append(Marker(base(spelled[at]), beside, offset, joiners, rule))
+                yield _Entry(terms, markers, (concept, form, *about), shape)
 
 
-def _content(words: list[str], stop_words: frozenset[str]) -> list[str]:
-    """Without the small words that join a phrase: "of", "ja", "der"."""
+def _content(words: list[str], stop_words: frozenset[str]) -> Sequence[int]:
+    """The places of all but the small words that join a phrase: "of", "ja", "der"."""
     if len(words) < 3:
-        return words
-    inner = [word for word in words[1:-1] if len(word) > 3 or word not in stop_words]
-    return [words[0], *inner, words[-1]]
+        return range(len(words))
+    inner = range(1, len(words) - 1)
+    kept = [at for at in inner if len(words[at]) > _LONGEST_JOINING or words[at] not in stop_words]
+    return [0, *kept, len(words) - 1]
+
+
+def _own_words(words: list[str], stop_words: frozenset[str]) -> list[int]:
+    """The places of the words that say something wherever they stand; the rest are markers."""
+    if len(words) == 1:
+        return [0]
+    own = []
+    for at, word in enumerate(words):
+        small = len(word) <= _LONGEST_JOINING and word.lower() in stop_words
+        joins = 0 < at < len(words) - 1 and not word.isupper()  # "Freedom Of Speech"
+        if (joins or not small) and not _MARKER.fullmatch(word):
+            own.append(at)
+    return own or [0]
+
+
+def _hosts(own: list[int], words: int) -> Iterator[tuple[int, int]]:
+    """Each marker's place, and which of the own words it follows or else precedes."""
+    return ((at, max(bisect(own, at) - 1, 0)) for at in range(words) if at not in own)
+
+
+def _rule(word: str, stop_words: frozenset[str]) -> Rule:
+    return Rule.CAPITAL if word.isupper() and word.lower() in stop_words else Rule.LISTED
 
 
 class _LabelReader:
-    def __init__(self, lexicon: Lexicon, labels: list[list[str]]) -> None:
-        self._morphology = morphology_for(lexicon.language, lexicon.analyzer)
+    def __init__(self, lexicon: Lexicon, words: Iterable[str]) -> None:
+        self.morphology = morphology_for(lexicon.language, lexicon.analyzer)
         self.readings = cache(self._readings)
         self._parts = cache(self._find_parts)
-        words = set(chain.from_iterable(labels)) if lexicon.guesses_parts else ()
-        self._known = {self.readings(word)[-1].lemma for word in words}
+        self.lemmas = cache(self._find_lemmas)
+        self._practice = cache(self._find_practice)
+        known = [self.readings(word)[0] for word in words] if lexicon.guesses_parts else []
+        # A compound may begin with a mere stem: "skol" for "skola".
+        self._known = {r.root: r.lemma for r in known if r.root} | {r.lemma: r.lemma for r in known}
 
-    def bags(self, words: list[str]) -> dict[frozenset[int], Form]:
-        lemmas = [dict.fromkeys(term(r.lemma) for r in self.readings(word)) for word in words]
+    def variants(self, words: list[str]) -> Iterator[_Variant]:
+        """Each way in which a text may have the label."""
+        best = [self.readings(word)[0] for word in words]
         # The label "oleva" is not every form of "olla".
-        form = (
-            Form.ROOT if len(words) == 1 and self.readings(words[0])[0].participle else Form.LEMMAS
-        )
-        bags = {frozenset(bag): form for bag in islice(product(*lemmas), _MOST_BAGS)}
-        bags.setdefault(frozenset(chain.from_iterable(map(self._parts, words))), Form.PARTS)
-        if len(words) == 1 and (root := self.readings(words[0])[0].root):
-            bags.setdefault(frozenset([term(root)]), Form.ROOT)
-        return bags
+        form = Form.ROOT if len(words) == 1 and best[0].participle else Form.LEMMAS
+        for chosen in islice(product(*map(self.lemmas, words)), _MOST_BAGS):
+            yield list(zip(chosen)), form
+        if max(map(len, parts := list(map(self._parts, words)))) > 1:
+            yield parts, Form.PARTS
+        if (len(words) == 1 or self.morphology.has_stems) and any(r.root for r in best):
+            yield [(term(reading.root or reading.lemma),) for reading in best], Form.ROOT
+        if len(words) == 1 and best[0].parts and (ending := self._practice(best[0].parts[-1])):
+            yield [(term(best[0].lemma + ending),)], Form.ROOT
+
+    def _find_lemmas(self, word: str) -> list[int]:
+        return list(dict.fromkeys([term(reading.lemma) for reading in self.readings(word)]))
 
     def _readings(self, word: str) -> list[Reading]:
         """A label is a noun phrase: "kuusi" is no "your moon" there, nor "alusta" an order."""
-        readings = self._morphology.readings(word)
-        plain = [r for r in readings if r.case == "n" and (r.plural or r.lemma == word.lower())]
+        readings, lower = self.morphology.readings(word), word.lower()
+        if word.isupper() and (acronym := [r for r in readings if r.lemma == lower]):
+            return acronym  # "AIDS" is no plural
+        plain = [r for r in readings if r.case == "n" and (r.plural or r.lemma == lower)]
+        # Nor is "vanhemmat" every form of "vanha".
+        plain = [r for r in plain if r.lemma.endswith("mpi")] or plain
         return plain or [r for r in readings if r.case == "g"] or list(readings[:2])
 
-    def _find_parts(self, word: str) -> list[int]:
+    def _find_practice(self, noun: str) -> str:
+        """The ending that makes a Finnish noun the name of a practice: "vero", "verotus"."""
+        for ending in ("tus", "tys") if self.morphology.analyzer == "voikko" else ():
+            found = self.morphology.readings(noun + ending)[0]
+            if found.word_class == WordClass.NOUN and not found.parts:
+                return ending
+        return ""
+
+    def _find_parts(self, word: str) -> tuple[int, ...]:
         reading = self.readings(word)[0]
         if reading.parts or reading.word_class != WordClass.UNKNOWN or not self._known:
-            return [term(part) for part in reading.parts or [reading.lemma]]
+            return tuple(term(part) for part in reading.parts or [reading.lemma])
         # With no dictionary, a compound is two words that the vocabulary has elsewhere.
         lower = word.lower()
         for cut in range(SHORTEST_PART + 1, len(lower) - SHORTEST_PART):
-            head = self._morphology.readings(lower[cut:])[-1].lemma
-            if head in self._known:
+            if head := self._known_as(lower[cut:]):
                 for start in (lower[:cut], lower[:cut].removesuffix("s")):
-                    if (modifier := self._morphology.readings(start)[-1].lemma) in self._known:
-                        return [term(modifier), term(head)]
-        return [term(reading.lemma)]
+                    if modifier := self._known_as(start):
+                        return term(modifier), term(head)
+        return (term(reading.lemma),)
+
+    def _known_as(self, word: str) -> str | None:
+        return self._known.get(self.morphology.readings(word)[0].lemma)

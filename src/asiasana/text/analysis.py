@@ -6,10 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from asiasana.text.ellipsis import completions
 from asiasana.text.language import detect
 from asiasana.text.lexicon import (
+    CAPITALISED,
     CLASS_MASK,
     CLASS_SHIFT,
+    FUNCTION_WORD,
     KIND_MASK,
     STOP_WORD,
     TERM_SHIFT,
@@ -42,6 +45,8 @@ class Analysed:
     terms: np.ndarray
     kinds: np.ndarray
     term_words: np.ndarray
+    # Rows of a word with a suspended hyphen and a term that it may stand for.
+    completions: np.ndarray
 
     def __len__(self) -> int:
         return len(self.languages)
@@ -58,7 +63,8 @@ def analyse(
     if languages is None:
         codes = tuple(lexicon.language for lexicon in lexicons)
         languages = [detect(text, codes) for text in texts]
-    words = split(_BETWEEN.join(texts))
+    joined = _BETWEEN.join(texts)
+    words = split(joined)
     offsets = np.array([0, *(len(text) + len(_BETWEEN) for text in texts)]).cumsum()
     first_words = words.starts.searchsorted(offsets)
     runs: list[bytes] = []
@@ -68,6 +74,7 @@ def analyse(
     kinds = entries.astype(np.uint8) & KIND_MASK
     opens_word = kinds == Kind.SURFACE
     flags = entries[opens_word].astype(np.uint16)
+    flags[_acronyms(words, flags)] &= ~np.uint16(STOP_WORD | FUNCTION_WORD)
 
     text_of = np.arange(len(texts)).repeat(first_words[1:] - first_words[:-1])
     opening = first_words[text_of]
@@ -78,8 +85,9 @@ def analyse(
     for start in first_words[:-1][np.diff(first_words) > _REPORT]:
         in_title[start : start + _COVER] |= not in_title[start + _FULL_LINE]
     steps = ((flags & STOP_WORD) == 0).cumsum() + (words.gaps > SPACE).cumsum()
+    positions = np.array(languages, np.int8)
     return Analysed(
-        np.array(languages, np.int8),
+        positions,
         first_words,
         offsets,
         words,
@@ -90,7 +98,25 @@ def analyse(
         (entries.view(np.uint64) >> np.uint64(TERM_SHIFT)).view(np.int64),
         kinds,
         opens_word.cumsum() - 1,
+        completions(joined, words, lexicons, positions[text_of]),
     )
+
+
+def _acronyms(words: Words, flags: np.ndarray) -> list[int]:
+    """The stop words that stand out in capitals, as "WHO" and "IT" do outside a heading."""
+    forms, sentences = words.forms, words.sentences
+
+    def stands_out(word: int) -> bool:
+        beside = [at for at in (word - 1, word + 1) if 0 <= at < len(forms)]
+        others = [forms[at] for at in beside if sentences[at] == sentences[word]]
+        return not others or any(other != other.upper() for other in others)
+
+    capitalised = (flags & (STOP_WORD | CAPITALISED) == STOP_WORD | CAPITALISED).nonzero()[0]
+    return [
+        word
+        for word in capitalised.tolist()
+        if forms[word].isupper() and forms[word][1:].isalpha() and stands_out(word)
+    ]
 
 
 def not_finnish(text: Analysed) -> np.ndarray:

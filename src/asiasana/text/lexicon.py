@@ -15,7 +15,8 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from asiasana.plumbing.storage import Arrays
-from asiasana.text.morphology import morphology_for
+from asiasana.text.letters import lower_case, unaccented
+from asiasana.text.morphology import Morphology, morphology_for
 from asiasana.text.reading import Reading, WordClass
 from asiasana.text.words import spelling
 
@@ -37,9 +38,13 @@ class Kind(IntEnum):
 KIND_MASK = 0xF
 CLASS_SHIFT, CLASS_MASK = 4, 0x7
 STOP_WORD, CAPITALISED, COMMON, PLURAL, GENITIVE = (1 << bit for bit in range(7, 12))
+FUNCTION_WORD = 1 << 12  # never a mention by itself
+OPENS_WITH_NAME = 1 << 13  # "Veli-lehti"
 TERM_SHIFT = 16
 
 COMPOUNDING = frozenset({"da", "de", "et", "fi", "hu", "nb", "nl", "nn", "no", "sv"})
+# In these an accent marks a loan word, whose label may well be written without it.
+_FEW_ACCENTS = frozenset({"da", "de", "en", "fi", "nb", "nl", "nn", "no", "sv"})
 SHORTEST_PART = 3
 GRAM = 4
 _MOST_READINGS = 6
@@ -55,7 +60,7 @@ def term(lemma: str) -> int:
 
 
 def surface_term(form: str) -> int:
-    return xxh3_64_intdigest(spelling(form).lower().encode(), 1) >> TERM_SHIFT
+    return xxh3_64_intdigest(lower_case(spelling(form)).encode(), 1) >> TERM_SHIFT
 
 
 class Lexicon(dict[str, bytes]):
@@ -67,7 +72,7 @@ class Lexicon(dict[str, bytes]):
             self._keys, self._offsets, self._entries = (stored[name].data for name in _STORED)
             # Hashes are spread evenly, so their first bits tell nearly where to look.
             self._shelves = [*stored["forms"].searchsorted(_SHELVES).tolist(), len(self._keys)]
-        self.guesses_parts = language in COMPOUNDING and analyzer == "snowball"
+        self.guesses_parts = language in COMPOUNDING and analyzer in ("snowball", "simplemma")
 
     def __missing__(self, form: str) -> bytes:
         if len(self) >= _MEMORY:
@@ -104,15 +109,22 @@ class Lexicon(dict[str, bytes]):
         best = readings[0]
         flags = best.word_class << CLASS_SHIFT | PLURAL * best.plural
         flags |= GENITIVE * (best.case == "g")
-        if best.word_class == WordClass.FUNCTION or form.lower() in morphology.stop_words:
+        word = morphology.word(form)
+        if best.word_class == WordClass.FUNCTION or word in morphology.stop_words:
             flags |= STOP_WORD
+        if word in morphology.function_words:
+            flags |= FUNCTION_WORD
         if not form.islower():
             flags |= CAPITALISED * form[0].isupper()
+            if "-" in word and form[0].isupper() and _opens_with_name(word, morphology):
+                flags |= OPENS_WITH_NAME
         elif any(map(_is_common, readings)):
             flags |= COMMON
         entries = array("Q", [surface_term(form) << TERM_SHIFT | flags])
         if best.lemma:
             terms = self._terms(readings, elliptic=form.endswith("-"))
+            if self.language in _FEW_ACCENTS and (plain := unaccented(word, self.language)) != word:
+                terms.setdefault(morphology.readings(plain)[0].lemma, Kind.READING)
             entries.extend([term(text) << TERM_SHIFT | kind for text, kind in terms.items()])
         if not flags & STOP_WORD and best.word_class != WordClass.NUMBER:
             return entries.tobytes() + _grams(best.lemma)
@@ -135,7 +147,7 @@ class Lexicon(dict[str, bytes]):
             if reading.root:
                 terms.setdefault(reading.root, Kind.ROOT)
         if self.guesses_parts and best.word_class == WordClass.UNKNOWN:
-            stem = readings[-1].lemma
+            stem = best.lemma
             for cut in range(SHORTEST_PART, len(stem) - SHORTEST_PART + 1):
                 terms.setdefault(stem[cut:], Kind.ENDING)
                 terms.setdefault(stem[:cut], Kind.BEGINNING)
@@ -149,6 +161,15 @@ def _grams(lemma: str) -> bytes:
     padded, kind = f" {lemma.replace('-', '')} ", Kind.GRAM.value
     grams = (padded[at : at + GRAM].encode() for at in range(len(padded) - GRAM + 1))
     return array("Q", [gram & ~0xFFFF | kind for gram in map(xxh3_64_intdigest, grams)]).tobytes()
+
+
+def _opens_with_name(word: str, morphology: Morphology) -> bool:
+    """Finnish joins common words with a hyphen only where a vowel would be doubled."""
+    first, _, rest = word.partition("-")
+    if not rest or first[-1:] == rest[0] in "aeiouyäö":
+        return False
+    readings = morphology.readings(first.capitalize())
+    return any(r.word_class in (WordClass.NAME, WordClass.PLACE) for r in readings)
 
 
 def _is_common(reading: Reading) -> bool:

@@ -8,13 +8,16 @@ import Stemmer
 
 from asiasana.errors import InputError, MissingExtraError
 from asiasana.text import voikko
+from asiasana.text.letters import lower_case, without_clitics
 from asiasana.text.reading import Reading, WordClass
-from asiasana.text.stop_words import stop_words_of
+from asiasana.text.stop_words import function_words_of, stop_words_of
 from asiasana.text.words import spelling
 
-ANALYZERS = ("voikko", "spacy", "snowball", "none")
+ANALYZERS = ("voikko", "simplemma", "spacy", "snowball", "prefix", "none")
 
 _SHORTEST_STEM = 5
+_PREFIX = 6  # letters
+_SYMBOLS = "+#"
 
 # Takes a lower-case word and whether it was capitalised.
 Analyse = Callable[[str, bool], list[Reading]]
@@ -26,12 +29,18 @@ class Morphology:
     def __init__(self, language: str, analyzer: str) -> None:
         self.language, self.analyzer = language, analyzer
         self._analyse = _ANALYSERS[analyzer](language)
-        self.stop_words = stop_words_of(language)
+        self.stop_words = stop_words_of(language, analyzer)
+        self.function_words = function_words_of(language)
+        # Whether a reading's root is only a stem, which unrelated words may share.
+        self.has_stems = analyzer in ("simplemma", "prefix")
+
+    def word(self, form: str) -> str:
+        """The form as the analyzer and the lists of words take it."""
+        return lower_case(without_clitics(spelling(form), self.language), self.language)
 
     def readings(self, form: str) -> tuple[Reading, ...]:
         """At least one, likeliest first. What is no word, such as a URL, has an empty lemma."""
-        spelled = spelling(form)
-        word, capitalised = spelled.lower(), spelled[:1].isupper()
+        word, capitalised = self.word(form), form[:1].isupper()
         if word.isalpha():
             return tuple(self._analyse(word, capitalised))
         if ":" in word:  # EU:hun
@@ -41,7 +50,11 @@ class Morphology:
             return (Reading("", WordClass.FUNCTION),)
         if last.isdigit() and not firsts:
             return (Reading(last, WordClass.NUMBER),)
-        readings = self._analyse(last + "-" if word.endswith("-") else last, capitalised)
+        if (bare := last.rstrip(_SYMBOLS)) != last:  # "Erasmus+" is Erasmus too, but "C#" not C
+            readings = [Reading(last, WordClass.NAME)]
+            readings += self._analyse(bare, capitalised) if len(bare) > 2 else []
+        else:
+            readings = self._analyse(last + "-" if word.endswith("-") else last, capitalised)
         if not firsts:
             return tuple(readings)
         # Analyzers know few hyphenated words whole, but most of their halves.
@@ -60,7 +73,13 @@ class Morphology:
 
 
 def default_analyzer(language: str) -> str:
-    return "voikko" if language == "fi" else "snowball"
+    if language == "fi":
+        return "voikko"
+    return "simplemma" if language in ("en", "se", "sv") else stemming_analyzer(language)
+
+
+def stemming_analyzer(language: str) -> str:
+    return "snowball" if _stemmer(language) else "prefix"
 
 
 @cache
@@ -82,19 +101,57 @@ def _unchanged(language: str) -> Analyse:
     return lambda word, _: [Reading(word.rstrip("-"))]
 
 
-def _snowball(language: str) -> Analyse:
+def _prefix(language: str) -> Analyse:
+    """Truncation, which serves any language that inflects at the end of a word."""
+
+    def analyse(word: str, _: bool) -> list[Reading]:
+        word = word.rstrip("-")
+        return [Reading(word, root=word[:_PREFIX] if len(word) > _PREFIX else "")]
+
+    return analyse
+
+
+def _stemmer(language: str) -> Stemmer.Stemmer | None:
     try:
-        stemmer = Stemmer.Stemmer({"nb": "no", "nn": "no"}.get(language, language), 0)
+        return Stemmer.Stemmer({"nb": "no", "nn": "no"}.get(language, language), 0)
     except KeyError:
+        return None
+
+
+def _snowball(language: str) -> Analyse:
+    if (stemmer := _stemmer(language)) is None:
         raise InputError(
             f"Snowball has no stemmer for the language '{language}'",
-            remedy="Give a two-letter code such as fi, sv or en, or use --analyzer none.",
-        ) from None
+            remedy="Give a two-letter code such as fi, sv or en, or leave out --analyzer.",
+        )
     lock = threading.Lock()
 
     def analyse(word: str, _: bool) -> list[Reading]:
         with lock:
             return [Reading(stemmer.stemWord(word.rstrip("-")))]
+
+    return analyse
+
+
+def _simplemma(language: str) -> Analyse:
+    """Lemmas from a dictionary, with the stem as their root."""
+    from asiasana.text.lemmas import LemmaDictionary
+
+    dictionary = LemmaDictionary(language)
+    stemmed = _ANALYSERS[stemming_analyzer(language)](language)
+
+    def analyse(word: str, capitalised: bool) -> list[Reading]:
+        word = word.rstrip("-")
+        if language == "en":
+            word = word.removesuffix("'s")
+            # "Developing" and "developed" countries are two subjects, and "learning" is a noun.
+            lemmas = [word] if word.endswith(("ing", "ed")) else dictionary.lemmas(word)
+        else:
+            lemmas = dictionary.lemmas(word)
+        [guess] = stemmed(lemmas[0] if lemmas else word, capitalised)
+        stem = guess.root or guess.lemma
+        first, *others = lemmas or [stem if word == stem + "s" else word]
+        return [Reading(first, root=stem if stem != first else ""), *map(Reading, others)]
 
     return analyse
 
@@ -156,6 +213,8 @@ def _spacy(language: str) -> Analyse:
 
 _ANALYSERS: dict[str, Callable[[str], Analyse]] = {
     "voikko": _voikko,
+    "simplemma": _simplemma,
+    "prefix": _prefix,
     "spacy": _spacy,
     "snowball": _snowball,
     "none": _unchanged,

@@ -25,9 +25,41 @@ _ENGLISH = """
     towards under until up upon us very via was we well were what when where whereas whether which
     while who whom whose why will with within without would yet you your yours
 """
+# The library's Swedish list has "sex", "beslut" and "rätt".
+_SWEDISH = """
+    alla allt alltid alltså andra annan annat att av bara bland blev bli blir blivit både båda de
+    dem den denna deras dess dessa det detta dig din dina dit ditt dock du då där därför efter
+    eftersom ej eller en enligt er era ert ett fanns fick finnas finns fler flera fram från få får
+    fått för före genom gjorde gjort gör göra ha hade haft han hans har hela heller henne hennes
+    hit hon honom hos hur här i icke igen in inför inga ingen inget innan inom inte ja jag ju kan
+    kanske kring kunde kunna kunnat man med medan mellan men mer mest mig min mina mitt mot mycket
+    många måste nej ner ni nog nu någon något några när och också ofta olika om oss på redan samma
+    samt sedan sig sin sina sitt själv ska skall skulle som så sådan sådana sådant till tills
+    under upp ur ut utan vad var vara varför varit varje vars vart vem vi via vid vilka vilken
+    vilket vill vår våra vårt åt än ännu är även över
+"""
+# Stop words that name a subject often enough: "voi" is butter and "får" sheep.
+_ALSO_NOUNS = frozenset({"voi", "voin", "får", "vår", "vara"})
+# Forms of nouns that have hardened into adverbs and postpositions.
+_FINNISH_FORMULAS = """
+    aikana aikaan aluksi alussa ansiosta avulla esimerkiksi johdosta kannalta kautta kohdalla
+    kuluessa lisäksi lopuksi lopulta mielestä mielestäni mukana myötä osalta osana perusteella
+    pohjalta puitteissa puolesta päällä päästä seurauksena sijaan sijasta suhteen takia tavalla
+    toimesta tosin varassa välillä yhdessä yhteydessä
+"""
 
 
-def stop_words_of(language: str) -> frozenset[str]:
+def function_words_of(language: str) -> frozenset[str]:
+    """The words that are no mention of a concept, whatever noun they look like."""
+    own = {"fi": _FINNISH + _FINNISH_FORMULAS, "en": _ENGLISH, "sv": _SWEDISH}
+    return frozenset(own.get(language, "").split()) - _ALSO_NOUNS
+
+
+def stop_words_of(language: str, analyzer: str) -> frozenset[str]:
+    if (language, analyzer) == ("sv", "simplemma"):  # models of other analyzers hold the library's
+        return frozenset(_SWEDISH.split())
+    if language in ("ja", "ko", "zh"):  # a word there is one character, which says too little
+        return frozenset()
     if own := {"fi": _FINNISH, "en": _ENGLISH}.get(language):
         return frozenset(own.split())
     return frozenset(safe_get_stop_words({"no": "nb", "nn": "nb"}.get(language, language)))

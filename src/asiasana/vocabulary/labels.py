@@ -8,6 +8,7 @@ import numpy as np
 
 PREFERRED, ALTERNATIVE, HIDDEN = 0, 1, 2
 UNTAGGED = ""
+_BRACKETS = dict(zip(")>]⟩›）〉", "(<[⟨‹（〈", strict=True))
 
 
 class Labels(NamedTuple):
@@ -20,13 +21,14 @@ class Labels(NamedTuple):
 
 def split_qualifier(label: str) -> tuple[str, str]:
     """Part "joukkueet (urheilu)" into "joukkueet" and "urheilu"; no qualifier gives ""."""
-    if label.endswith(")"):
+    if opening := _BRACKETS.get(label[-1:]):
         depth = 0
         for place in range(len(label) - 1, 0, -1):
-            depth += (label[place] == ")") - (label[place] == "(")
+            depth += (label[place] == label[-1]) - (label[place] == opening)
             if depth == 0:
                 # Without a space the brackets belong to the word, as in "poly(eteeni)".
-                if label[place - 1].isspace() and (name := label[:place].rstrip()):
+                apart = label[place - 1].isspace() or opening in "<（〈"
+                if apart and (name := label[:place].rstrip()):
                     return name, label[place + 1 : -1].strip()
                 break
     return label, ""
