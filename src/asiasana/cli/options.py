@@ -37,8 +37,9 @@ label_language = click.option(
 )
 analyzer = click.option(
     "--analyzer",
-    type=click.Choice(["voikko", "spacy", "snowball", "none"], case_sensitive=False),
-    help="How words become base forms.  [default: voikko for Finnish, else snowball]",
+    type=click.Choice(["voikko", "simplemma", "spacy", "snowball", "prefix", "none"], case_sensitive=False),
+    help="How words become base forms.  [default: voikko for Finnish, simplemma for Swedish, "
+    "English and Northern Sami, else snowball or prefix]",
 )
 limit = click.option(
     "--limit", type=click.IntRange(min=1), metavar="N", help="At most this many for a document."

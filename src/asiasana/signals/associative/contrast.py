@@ -15,27 +15,27 @@ from asiasana.signals.pairs import expand
 
 SHARPNESS = 17  # turns a cosine into a logit
 _DROPOUT = 25  # of 256 terms
-_DIMENSIONS = 256
 _DAMPING = 1e-3
 
 
-class _Plan(NamedTuple):
+class Schedule(NamedTuple):
     passes: int
     batch: int
     rivals: int  # drawn at random, beside the batch's own subjects
     start: float  # the length of a term's random vector
     rate: float
+    dimensions: int = 256
 
 
 # By the most documents. A small corpus should keep much of the random start, in which texts that
 # share words are already near; a huge one must be cheap.
-_PLANS = {
-    1000: _Plan(4, 64, 512, 0.5, 0.06),
-    5000: _Plan(4, 128, 512, 0.5, 0.06),
-    30_000: _Plan(6, 512, 512, 0.35, 0.1),
-    150_000: _Plan(8, 1024, 1536, 0.2, 0.17),
-    500_000: _Plan(3, 1024, 1536, 0.2, 0.17),
-    np.inf: _Plan(2, 512, 512, 0.2, 0.17),
+_SCHEDULES = {
+    1000: Schedule(4, 64, 512, 0.5, 0.06),
+    5000: Schedule(4, 128, 512, 0.5, 0.06),
+    30_000: Schedule(6, 512, 512, 0.35, 0.1),
+    150_000: Schedule(8, 1024, 1536, 0.2, 0.17),
+    500_000: Schedule(3, 1024, 1536, 0.2, 0.17),
+    np.inf: Schedule(2, 512, 512, 0.2, 0.17),
 }
 
 
@@ -46,14 +46,16 @@ def train_vectors(
     bias: np.ndarray,
     *,
     seed: int,
+    schedule: Schedule | None = None,
 ) -> np.ndarray:
     """A vector for each column of `concepts`; the first columns are those of `documents`."""
     size, choices = subjects.shape
-    passes, batch, draws, length, rate = _PLANS[min(most for most in _PLANS if size <= most)]
+    schedule = schedule or _SCHEDULES[min(most for most in _SCHEDULES if size <= most)]
+    passes, batch, draws, length, rate, dimensions = schedule
     random = np.random.default_rng(seed)
-    table = np.zeros((concepts.shape[1], _DIMENSIONS), np.float32)
+    table = np.zeros((concepts.shape[1], dimensions), np.float32)
     random.standard_normal(dtype=np.float32, out=table[: documents.shape[1]])
-    table *= length / _DIMENSIONS**0.5
+    table *= length / dimensions**0.5
     squares = np.full(len(table), _DAMPING, np.float32)
     texts, names = ((side.indptr, side.indices, side.data) for side in (documents, concepts))
     # The rivals are the batch's other subjects, so common concepts come up too often.
