@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from asiasana.plumbing.storage import Arrays
-from asiasana.signals.pairs import expand, find, keys_of, opens_run
+from asiasana.signals.pairs import concepts_of, documents_of, expand, find, keys_of, opens_run
 from asiasana.signals.patterns import Form, Pattern, Shape
 from asiasana.signals.placement import (
     COMPLETED,
     Occurrences,
     Placed,
     attach_markers,
-    joined_rightly,
+    breaks_within,
+    misjoined,
     passages,
-    unbroken,
 )
 from asiasana.text.analysis import Analysed
 from asiasana.text.lexicon import (
@@ -47,6 +47,8 @@ class MatchKind(IntEnum):
 
 _WIDEST_GAP = 6  # other words between a scattered label's own
 _WRAPPED = 4  # words from the anchor, within which a label may cross a doubtful break
+_STEMMED = Shape._fields.index("stemmed")
+_ROUGH = 17  # bits of a term that leave 31
 _ELSEWHERE = 1 << 30
 _BLOCK = 20_000  # terms, so that a long text needs little memory
 _BY_KIND = np.array(
@@ -80,15 +82,11 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
     # The patterns of a format 1 model are plain bags of terms, and are matched as such.
     shaped = "shapes" in index
     seen = _label_terms(text, index["terms"], shaped)
-    terms, words = seen.terms, seen.words
     passage = passages(text) if shaped else text.words.sentences
-    hits, numbers = _anchored(passage[words], terms, index)
+    hits, numbers = _anchored(passage[seen.words], seen.terms, index)
     hits, numbers, placed = _complete(text, passage, index, seen, hits, numbers)
+    firsts, lasts, loosest, size = placed.extents(seen)
     pattern = _columns(index, numbers)
-    size = np.diff(placed.bounds)
-    firsts = placed.reduce(np.minimum, words)
-    lasts = placed.reduce(np.maximum, words)
-    loosest = placed.reduce(np.maximum, seen.kinds)
 
     how = _BY_KIND[loosest]
     in_parts = (size > 1) & ((how > MatchKind.OTHER_READING) | (pattern.form == Form.PARTS))
@@ -97,21 +95,20 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
     rooted = pattern.form == Form.ROOT
     how[rooted] = MatchKind.DERIVED
     possible = ~rooted | (loosest <= Kind.READING) | (loosest == Kind.ROOT)
-    excused: Any = 0
+    excused = np.zeros(len(how), np.int64)
     if shaped:
-        shape = Shape(*index["shapes"].take(numbers, axis=0).T)
-        begun = rooted & (shape.stemmed > 0) & (loosest == Kind.BEGINNING) & (size == 1)
-        how[begun] = MatchKind.GUESSED_MODIFIER
-        possible |= begun
-        possible &= joined_rightly(text, seen, placed, pattern.form == Form.PARTS)
-        marked, markers = attach_markers(text, index, seen, placed, numbers, (firsts, lasts))
-        size += markers
-        whole, excused = unbroken(text, seen, placed, (firsts, lasts), size, shape, pattern.is_name)
-        possible &= marked & whole
+        by_stem = (how == MatchKind.DERIVED).nonzero()[0]
+        by_stem = by_stem[index["shapes"][numbers[by_stem], _STEMMED] > 0]
+        begun = by_stem[(loosest[by_stem] == Kind.BEGINNING) & (size[by_stem] == 1)]
+        how[begun], possible[begun] = MatchKind.GUESSED_MODIFIER, True
+        taken_apart = pattern.form == Form.PARTS
+        possible[misjoined(text, seen, placed, in_parts.nonzero()[0], taken_apart)] = False
+        possible[attach_markers(text, index, seen, placed, numbers, firsts, lasts, size)] = False
+        cut, excused = breaks_within(text, index, seen, placed, numbers, firsts, lasts, size)
+        possible[cut] = False
     gap = text.steps[lasts] - text.steps[firsts] + 1 - size - excused
     # Stop words take no step, but a label may have one of its own at most places.
     apart = (gap > 0) | (lasts - firsts > 2 * size)
-    stem_only = how == MatchKind.DERIVED
     how[apart] = MatchKind.SCATTERED
     documents = text.texts[firsts]
     foreign = pattern.language != text.languages[documents]
@@ -126,20 +123,12 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
         & (sure | (flags & STOP_WORD == 0))
     )
     if shaped:
-        single = firsts == lasts
-        named = pattern.is_name > 0
-        possible &= ~single | (
-            flags & np.where(named, STOP_WORD | FUNCTION_WORD, FUNCTION_WORD) == 0
-        )
-        possible &= (
-            ~single
-            | named
-            | (loosest != Kind.MODIFIER)
-            | (flags & OPENS_WITH_NAME == 0)
-            | (pattern.words + size > 2)
-        )
-        stem_only &= shape.stemmed > 0
-        possible &= ~stem_only | ~(apart | _taken(text, firsts, lasts, possible & sure, named))
+        odd = (flags & (STOP_WORD | FUNCTION_WORD | OPENS_WITH_NAME) > 0).nonzero()[0]
+        odd = odd[(firsts[odd] == lasts[odd]) & (size[odd] == 1)]
+        possible[odd] &= ~_look_alikes(flags[odd], loosest[odd], pattern.is_name[odd] > 0)
+        by_stem = by_stem[how[by_stem] != MatchKind.GUESSED_MODIFIER]
+        taken = _taken(text, firsts, lasts, by_stem, possible & sure, pattern.is_name)
+        possible[by_stem] &= ~(taken | apart[by_stem])
     kept = possible.nonzero()[0]
 
     # Several patterns of a concept may fit one place; the surest speaks for them.
@@ -150,20 +139,36 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
     keys, kept = keys[single], kept[single]
     pattern = _columns(index, numbers[kept])
     qualified = np.where(pattern.qualifier < 0, 0, -1)
-    present = keys_of(terms, text.texts[words])
+    present = keys_of(seen.terms, text.texts[seen.words])
     qualified[find(present, keys_of(pattern.qualifier, documents[kept]))[0]] = 1
-    uses = index["uses"][terms[hits[kept]]]
+    uses = index["uses"][seen.terms[hits[kept]]]
     return Matches(keys, firsts[kept], lasts[kept], how[kept], pattern, uses, qualified)
 
 
+def _look_alikes(flags: np.ndarray, kinds: np.ndarray, is_name: np.ndarray) -> np.ndarray:
+    """Which words only look like their label: "Who" like WHO, "Veli-lehti" like brothers."""
+    name_part = (flags & OPENS_WITH_NAME > 0) & (kinds == Kind.MODIFIER)
+    return (flags & FUNCTION_WORD > 0) | np.where(is_name, flags & STOP_WORD > 0, name_part)
+
+
 def _taken(
-    text: Analysed, firsts: np.ndarray, lasts: np.ndarray, sure: np.ndarray, named: np.ndarray
+    text: Analysed,
+    firsts: np.ndarray,
+    lasts: np.ndarray,
+    by_stem: np.ndarray,
+    sure: np.ndarray,
+    is_name: np.ndarray,
 ) -> np.ndarray:
-    """Whether the words are surely another label, or a name, so that a shared stem is chance."""
-    spans = keys_of(firsts, lasts)
-    taken = (text.flags[firsts] & CAPITALISED > 0) & (text.words.gaps[firsts] < STOP) & ~named
-    taken &= (firsts == lasts) & (firsts != text.first_words[text.texts[firsts]])
-    taken[find(np.sort(spans[sure]), spans)[0]] = True
+    """Whether the words of these matches are a name or surely another label.
+
+    The stem that they share with this label is then chance, as that of "Pacific" and "pacifism".
+    """
+    first, last = firsts[by_stem], lasts[by_stem]
+    inner = (text.words.gaps[first] < STOP) & (first != text.first_words[text.texts[first]])
+    capital = text.flags[first] & CAPITALISED > 0
+    taken: np.ndarray = inner & capital & (first == last) & (is_name[by_stem] == 0)
+    if len(by_stem):
+        taken[find(np.sort(keys_of(firsts[sure], lasts[sure])), keys_of(first, last))[0]] = True
     return taken
 
 
@@ -180,10 +185,12 @@ def _label_terms(text: Analysed, known: np.ndarray, completed: bool) -> Occurren
         places = words.searchsorted(more_words, "right")
         terms, words = np.insert(terms, places, more_terms), np.insert(words, places, more_words)
         kinds = np.insert(kinds, places, COMPLETED)
-    order = terms.argsort(kind="stable")
+    # Terms that are nearly in order are found fast, and a plain sort is faster than argsort.
+    order = concepts_of(np.sort(keys_of(terms >> _ROUGH, np.arange(len(terms)))))
     which, numbers = find(known, terms[order])
-    order = order[which]
-    return Occurrences(numbers, words[order], kinds[order], order)
+    keys = np.sort(keys_of(numbers, order[which]))
+    order = concepts_of(keys)
+    return Occurrences(documents_of(keys), words[order], kinds[order], order)
 
 
 def _anchored(
@@ -223,15 +230,15 @@ def _complete(
     before = np.maximum(table.searchsorted(wanted) - 1, 0)
     sentences = text.words.sentences
 
+    sentence = sentences[anchors]
+
     def distance(found: np.ndarray) -> np.ndarray:
         away, word = abs(table[found] - wanted), words[found]
-        beyond = (sentences[word] != sentences[anchors]) & (
-            (away > _WRAPPED) | (passage[word] != passage[anchors])
-        )
+        other = sentences[word] != sentence
+        beyond = other & ((away > _WRAPPED) | (passage[word] != passage[anchors]))
         same = (away == 0) & (whole | (kinds[found] <= Kind.READING))
         # Of two that are as near, the one in the anchor's own sentence is the likelier.
-        doubled = away * 2 + (sentences[word] != sentences[anchors])
-        return np.where(beyond | same | (away >= _ELSEWHERE), _ELSEWHERE, doubled)
+        return np.where(beyond | same | (away >= _ELSEWHERE), _ELSEWHERE, away * 2 + other)
 
     to_after, to_before = distance(after), distance(before)
     nearest = np.where(to_after < to_before, after, before)
@@ -239,20 +246,6 @@ def _complete(
     complete[owners[np.minimum(to_after, to_before) == _ELSEWHERE]] = False
     useful = complete[owners]
     owners = (complete.cumsum() - 1)[owners[useful]]
-    hits, numbers, places, nearest = (
-        hits[complete],
-        numbers[complete],
-        places[useful],
-        nearest[useful],
-    )
-
-    starts = index["other_bounds"][numbers]
-    bounds = np.zeros(len(hits) + 1, np.int64)
-    (index["other_bounds"][1:][numbers] - starts + 1).cumsum(out=bounds[1:])
-    own_ranks, ranks = 0, places - starts[owners] + 1
-    if "shapes" in index:
-        own_ranks, ranks = index["shapes"][numbers, 0], index["other_ranks"][places]
-    found = np.empty(bounds[-1], np.int64)
-    found[bounds[:-1] + own_ranks] = hits
-    found[bounds[owners] + ranks] = nearest
-    return hits, numbers, Placed(bounds, found)
+    hits, numbers = hits[complete], numbers[complete]
+    ranks = index["other_ranks"][places[useful]] if "shapes" in index else owners[:0]
+    return hits, numbers, Placed(hits, owners, nearest[useful], ranks)

@@ -1,17 +1,20 @@
 """Whether a label's terms, all found near each other, stand so that they make the label."""
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from asiasana.plumbing.storage import Arrays
 from asiasana.signals.pairs import expand, keys_of
-from asiasana.signals.patterns import Marker, Rule
+from asiasana.signals.patterns import Marker, Pattern, Rule, Shape
 from asiasana.text.analysis import Analysed
 from asiasana.text.lexicon import STOP_WORD, Kind
 from asiasana.text.words import CONJUNCTIONS, HYPHENS, LINE, SPACE, STOP
 
 COMPLETED = Kind.BEGINNING + 1  # the kind of a term that a suspended hyphen stands for
+_OPENS = np.isin(np.arange(COMPLETED + 1), (Kind.MODIFIER, Kind.BEGINNING))  # a compound
+_PART = _OPENS | np.isin(np.arange(COMPLETED + 1), (Kind.HEAD, Kind.ENDING))
 
 # After one of these comes what a compound has first: "vård av skog" is "skogsvård".
 _PREPOSITIONS = frozenset({
@@ -33,20 +36,32 @@ class Occurrences(NamedTuple):
 
 
 class Placed(NamedTuple):
-    """For each match, the occurrences of its terms in the label's order."""
+    """The occurrences of each match's terms: its anchor, and rows for the others."""
 
-    bounds: np.ndarray
-    found: np.ndarray
+    anchors: np.ndarray
+    owners: np.ndarray
+    others: np.ndarray
+    ranks: np.ndarray  # in the label; the anchor has the rank that is left
 
-    def reduce(self, function: np.ufunc, column: np.ndarray) -> np.ndarray:
-        reduced: np.ndarray = function.reduceat(column[self.found], self.bounds[:-1])
-        return reduced
+    def extents(self, seen: Occurrences) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Each match's first word, last word, loosest kind of term and number of terms."""
+        firsts, loosest = seen.words[self.anchors], seen.kinds[self.anchors]
+        lasts = firsts.copy()
+        np.minimum.at(firsts, self.owners, seen.words[self.others])
+        np.maximum.at(lasts, self.owners, seen.words[self.others])
+        np.maximum.at(loosest, self.owners, seen.kinds[self.others])
+        return firsts, lasts, loosest, np.bincount(self.owners, minlength=len(firsts)) + 1
 
-    def pairs(self, matches: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each two terms that follow each other in these matches' labels, and whose they are."""
-        owners, places = expand(self.bounds, matches)
-        inner = (owners[1:] == owners[:-1]).nonzero()[0]
-        return matches[owners[inner]], self.found[places[inner]], self.found[places[inner + 1]]
+    def in_order(self, matches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where the terms of each of these matches begin and end, and all in the labels' order."""
+        starts = self.owners.searchsorted(matches)
+        counts = self.owners.searchsorted(matches, "right") - starts
+        bounds = np.append(0, (counts + 1).cumsum())
+        found = self.anchors[matches].repeat(counts + 1)
+        which = np.arange(len(matches)).repeat(counts)
+        rows = np.arange(len(which)) + (starts - counts.cumsum() + counts)[which]
+        found[bounds[which] + self.ranks[rows]] = self.others[rows]
+        return bounds, found
 
 
 def passages(text: Analysed) -> np.ndarray:
@@ -59,36 +74,49 @@ def passages(text: Analysed) -> np.ndarray:
     return opens.cumsum()
 
 
-def unbroken(
+def breaks_within(
     text: Analysed,
+    index: Arrays,
     seen: Occurrences,
     placed: Placed,
-    spans: tuple[np.ndarray, np.ndarray],
+    numbers: np.ndarray,
+    firsts: np.ndarray,
+    lasts: np.ndarray,
     size: np.ndarray,
-    shape: Any,
-    is_name: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Which matches no sentence's end cuts, and how many of their pauses the label explains.
+    """The matches that a sentence's end cuts, and how many pauses of each match are its label's.
 
     A label runs over a doubtful break only word for word.
     """
-    (firsts, lasts), words = spans, text.words
+    words, excused = text.words, np.zeros(len(firsts), np.int64)
     pauses = (words.gaps > SPACE).cumsum()
+    long = (lasts > firsts).nonzero()[0]
+    paused = long[pauses[lasts[long]] > pauses[firsts[long]]]
+    if not len(paused):
+        return paused, excused
+    firsts, lasts, numbers = firsts[paused], lasts[paused], numbers[paused]
+    shape: Any = Shape(*index["shapes"][numbers].T)
     inside = pauses[lasts] - pauses[firsts]
-    excused = np.minimum(inside, shape.pauses)
+    own_pauses = np.minimum(inside, shape.pauses)
     whole = words.sentences[firsts] == words.sentences[lasts]
-    unpaused = text.steps[lasts] - text.steps[firsts] + 1 - inside <= size
-    for at in (unpaused & (inside > 0) & (~whole | (excused < inside))).nonzero()[0].tolist():
-        own = seen.words[placed.found[placed.bounds[at] : placed.bounds[at + 1]]].tolist()
+    stops = (words.gaps >= STOP).cumsum()
+    close = text.steps[lasts] - text.steps[firsts] + 1 - inside <= size[paused]
+    doubtful = (close & (stops[lasts] > stops[firsts])).nonzero()[0]
+    bounds, found = placed.in_order(paused[doubtful])
+    places = seen.words[found].tolist()
+    for at, (start, end) in zip(doubtful.tolist(), pairwise(bounds.tolist()), strict=True):
+        if (own := places[start:end]) != sorted(own):
+            continue
         breaks = [w for w in range(firsts[at] + 1, lasts[at] + 1) if words.gaps[w] >= STOP]
-        dotted, named = shape.dotted[at], is_name[at]
-        strangers = [w for w in breaks if w not in own and len(words.forms[w]) > 1]
-        in_order = own == sorted(own) and not (text.flags[strangers] & STOP_WORD).any()
-        if breaks and in_order and all(_runs_on(text, w, dotted, named) for w in breaks):
+        # In "Main St. In Paris" a new sentence begins.
+        opened = (w not in own and words.forms[w][1:] and text.flags[w] & STOP_WORD for w in breaks)
+        about = shape.dotted[at], Pattern(*index["patterns"][numbers[at]]).is_name
+        if not any(opened) and all(_runs_on(text, word, *about) for word in breaks):
             wraps = words.bare_breaks[breaks].sum()
-            excused[at] = min(inside[at], max(shape.pauses[at] + wraps, len(breaks)))
-            whole[at] = excused[at] == inside[at]
-    return whole, excused
+            own_pauses[at] = min(inside[at], max(shape.pauses[at] + wraps, len(breaks)))
+            whole[at] |= own_pauses[at] == inside[at]
+    excused[paused] = own_pauses
+    return paused[~whole], excused
 
 
 def _runs_on(text: Analysed, word: int, dotted: bool, is_name: bool) -> bool:
@@ -104,42 +132,39 @@ def _runs_on(text: Analysed, word: int, dotted: bool, is_name: bool) -> bool:
     return bool(dotted) or (before.istitle() and not set(before[1:]) & set("aeiouyåäö"))
 
 
-def joined_rightly(
-    text: Analysed, seen: Occurrences, placed: Placed, taken_apart: np.ndarray
+def misjoined(
+    text: Analysed, seen: Occurrences, placed: Placed, pieced: np.ndarray, taken_apart: np.ndarray
 ) -> np.ndarray:
-    """Which matches are not pieced together from the parts of unrelated compounds.
+    """Those of these matches that are pieced together from the parts of unrelated compounds.
 
     Of two parts, the first must qualify the second, as it does in the label: in one word, across
     a suspended hyphen, as the word before ("metsien hoito") or after a preposition.
     """
-    kinds, words, forms = seen.kinds, seen.words, text.words.forms
-    is_part = (kinds > Kind.READING) & (kinds != Kind.ROOT) & (kinds != COMPLETED)
-    right = np.ones(len(taken_apart), np.bool_)
-    pieced = (taken_apart | placed.reduce(np.maximum, is_part)) & (np.diff(placed.bounds) > 1)
-    if not pieced.any():
-        return right
-    owners, first, second = placed.pairs(pieced.nonzero()[0])
-    opens = (kinds == Kind.MODIFIER) | (kinds == Kind.BEGINNING)
-    one, other = words[first], words[second]
-    in_order = ~opens[second] | (seen.entries[first] > seen.entries[second])
-    fits = (one == other) & opens[first] & in_order
-    following = np.minimum(one + 1, len(forms) - 1)
+    if not len(pieced):
+        return pieced
+    forms = text.words.forms
+    bounds, found = placed.in_order(pieced)
+    owners = pieced.repeat(np.diff(bounds))
+    pairs = (owners[1:] == owners[:-1]).nonzero()[0]
+    first, second = found[pairs], found[pairs + 1]
+    one, other = seen.words[first], seen.words[second]
+    first_opens, second_opens = _OPENS[seen.kinds[first]], _OPENS[seen.kinds[second]]
+    in_order = ~second_opens | (seen.entries[first] > seen.entries[second])
+    fits = (one == other) & first_opens & in_order
+    fits |= ~(taken_apart[owners[pairs]] | _PART[seen.kinds[first]] | _PART[seen.kinds[second]])
     # Between a genitive and its noun there are only the noun's other attributes.
-    fits |= (
-        (one < other)
-        & ~opens[first]
-        & ((text.words.gaps[following] == SPACE) | text.words.bare_breaks[following])
-        & (text.flags[following] & STOP_WORD == 0)
-    )
-    for at in (~fits & (one != other)).nonzero()[0].tolist():
+    following = np.minimum(np.minimum(one, other) + 1, len(forms) - 1)
+    unpaused = (text.words.gaps[following] == SPACE) | text.words.bare_breaks[following]
+    small = text.flags[following] & STOP_WORD > 0
+    fits |= (one < other) & ~first_opens & unpaused & ~small
+    for at in (~fits & (one != other) & (first_opens | (small & ~second_opens))).nonzero()[0]:
         start, end = one.item(at), other.item(at)
-        if start < end and forms[start].endswith(HYPHENS):
+        if not first_opens[at]:
+            fits[at] = forms[following[at]].lower() in _PREPOSITIONS
+        elif start < end and forms[start].endswith(HYPHENS):
             listed = forms[start + 1 : end]
             fits[at] = all(f.endswith(HYPHENS) or f.lower() in CONJUNCTIONS for f in listed)
-        elif not opens[first[at]] and not opens[second[at]]:
-            fits[at] = forms[min(start, end) + 1].lower() in _PREPOSITIONS
-    right[owners[~fits]] = False
-    return right
+    return owners[pairs[~fits]]
 
 
 def attach_markers(
@@ -148,34 +173,39 @@ def attach_markers(
     seen: Occurrences,
     placed: Placed,
     numbers: np.ndarray,
-    spans: tuple[np.ndarray, np.ndarray],
-) -> tuple[np.ndarray, np.ndarray]:
-    """Which matches have their markers in place, and how many. The spans grow to hold them."""
-    owners, places = expand(index["marker_bounds"], numbers)
-    marked = np.ones(len(numbers), np.bool_)
-    if len(owners):
-        marker: Any = Marker(*index["markers"][places].T)
-        hosts = seen.words[placed.found[placed.bounds[owners] + marker.beside]]
-        whole = seen.kinds <= Kind.READING
-        table = np.append(keys_of(seen.terms[whole], seen.words[whole]), -1)
-        # The nearest at or beyond its place in the label.
-        wanted = keys_of(marker.term, 0) + hosts + marker.offset
-        nearest = table[table[:-1].searchsorted(wanted + (marker.offset < 0)) - (marker.offset < 0)]
-        beyond = (nearest - wanted) * np.sign(marker.offset)
-        words = hosts + marker.offset + nearest - wanted
-        found = (beyond >= 0) & (beyond <= np.where(marker.rule == Rule.EXACT, 0, _LONGEST_LIST))
-        found &= nearest >= 0
-        forms = text.words.forms
-        for at in (found & (marker.rule != Rule.EXACT)).nonzero()[0].tolist():
-            word, host = words.item(at), hosts.item(at)
-            if marker.rule[at] == Rule.CAPITAL and not forms[word].isupper():
-                found[at] = False
-            elif beyond[at] not in (0, marker.joiners[at]):
-                found[at] = _is_list(text, min(word, host) + 1, max(word, host))
-        marked[owners[~found]] = False
-        np.minimum.at(spans[0], owners[found], words[found])
-        np.maximum.at(spans[1], owners[found], words[found])
-    return marked, np.bincount(owners, minlength=len(numbers))
+    firsts: np.ndarray,
+    lasts: np.ndarray,
+    size: np.ndarray,
+) -> np.ndarray:
+    """Make the matches' extents hold their markers, and give the matches that lack one."""
+    bounds = index["marker_bounds"]
+    marked = (bounds[1:][numbers] > bounds[numbers]).nonzero()[0]
+    if not len(marked):
+        return marked
+    which, places = expand(bounds, numbers[marked])
+    marker: Any = Marker(*index["markers"][places].T)
+    starts, ordered = placed.in_order(marked)
+    owners, hosts = marked[which], seen.words[ordered[starts[which] + marker.beside]]
+    whole = seen.kinds <= Kind.READING
+    table = np.append(keys_of(seen.terms[whole], seen.words[whole]), -1)
+    # The nearest at or beyond its place in the label.
+    wanted, backwards = keys_of(marker.term, 0) + hosts + marker.offset, marker.offset < 0
+    nearest = table[table[:-1].searchsorted(wanted + backwards) - backwards]
+    beyond = (nearest - wanted) * np.sign(marker.offset)
+    words = hosts + marker.offset + nearest - wanted
+    exact = marker.rule == Rule.EXACT
+    found = (nearest >= 0) & (beyond >= 0) & (beyond <= np.where(exact, 0, _LONGEST_LIST))
+    for at in (found & ~exact).nonzero()[0].tolist():
+        word, host = words.item(at), hosts.item(at)
+        if marker.rule[at] == Rule.CAPITAL and not text.words.forms[word].isupper():
+            found[at] = False
+        elif beyond[at] not in (0, marker.joiners[at]):
+            found[at] = _is_list(text, min(word, host) + 1, max(word, host))
+    np.minimum.at(firsts, owners[found], words[found])
+    np.maximum.at(lasts, owners[found], words[found])
+    np.add.at(size, owners, 1)
+    lacking: np.ndarray = owners[~found]
+    return lacking
 
 
 def _is_list(text: Analysed, start: int, end: int) -> bool:

@@ -49,6 +49,7 @@ _READING_AID = re.compile(
     r"(?<=[\u0400-\u04ff])[\u0300\u0301]|[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670]"
 )
 _BROKEN = re.compile(rf"(?<=(.))-{_LINE_END}(?=(.))")
+_NOTE_MARK = re.compile(r"(?<=[^\W\d]{3})(?<![⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]+$")  # but "km²" stays
 _ADDRESS = re.compile(r"://|@|^www\.")
 _PLAIN = str.maketrans("\u2010\u2011_’ʼ♯ѐѝ", "---''#еи", "\u00ad")
 
@@ -104,10 +105,13 @@ def _word_pattern(unspaced: bool) -> re.Pattern[str]:
     return re.compile(f"({character}{word})", re.VERBOSE)
 
 
+@lru_cache(maxsize=16)  # a new form is spelled several times in a row
 def spelling(form: str) -> str:
     """The word without the accidents of typesetting; empty for what is no word, like a URL."""
     if len(form) > LONGEST_WORD:
         return ""
+    if not form.isascii():
+        form = _NOTE_MARK.sub("", form)
     if form.isalnum() and (form.isascii() or max(form) < "\u0250"):  # Latin letters
         return unicodedata.normalize("NFKC", form)
     if _ADDRESS.search(form):
