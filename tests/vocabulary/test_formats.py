@@ -40,7 +40,7 @@ def test_every_syntax_gives_the_same_vocabulary(turtle, tmp_path, syntax, name):
 def test_neither_order_nor_division_into_files_matters(turtle, tmp_path):
     path = turtle(SAMPLE + ':c skos:prefLabel "rotat"@fi . :group skos:memberList (:a :b) .')
     lines = rdflib.Graph().parse(path).serialize(format="nt").splitlines(keepends=True)
-    blanks = [line for line in lines if "_:" in line]
+    blanks = [line for line in lines if "_:" in line or "rotat" in line or "hiiret" in line]
     lines = sorted(set(lines) - set(blanks))
     for seed in range(4):
         random.Random(seed).shuffle(lines)

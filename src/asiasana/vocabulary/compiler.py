@@ -6,11 +6,11 @@ import xxhash
 from asiasana.errors import InputError
 from asiasana.plumbing.storage import Arrays, nest
 from asiasana.vocabulary import hierarchy
+from asiasana.vocabulary.compiled import Repair, packed
 from asiasana.vocabulary.concepts import Concepts
 from asiasana.vocabulary.links import Links, as_pairs, distinct
 from asiasana.vocabulary.naming import name_arrays
 from asiasana.vocabulary.statements import Relation, Statements
-from asiasana.vocabulary.vocabulary import Repair, packed
 
 
 def compile_arrays(statements: Statements) -> Arrays:
@@ -22,7 +22,7 @@ def compile_arrays(statements: Statements) -> Arrays:
             remedy="A vocabulary needs SKOS concepts, or OWL classes, that have labels.",
         )
     arrays = packed("uris", concepts.uris_of(concepts.resources)) | _former(concepts)
-    arrays |= name_arrays(concepts) | _links(concepts) | _groups(concepts)
+    arrays |= name_arrays(concepts) | _links(concepts) | _groups(concepts) | _equivalents(concepts)
 
     digest = xxhash.xxh3_128()
     for name, array in sorted(arrays.items()):
@@ -51,6 +51,18 @@ def _former(concepts: Concepts) -> Arrays:
     pairs = np.column_stack([concepts.numbering(former)[resources], successors])
     return packed("former/uris", concepts.uris_of(former)) | nest(
         "former/successors", Links.of(pairs, len(former)).arrays
+    )
+
+
+def _equivalents(concepts: Concepts) -> Arrays:
+    same = concepts.statements.pairs(Relation.EQUIVALENT)
+    owners, others = np.concatenate([same, same[:, ::-1]]).T
+    usable = ~(concepts.retired | concepts.blank | concepts.mask(concepts.resources))
+    kept = (concepts.number[owners] >= 0) & usable[others]
+    named = concepts.in_order(concepts.mask(others[kept]))
+    pairs = np.column_stack([concepts.number[owners], concepts.numbering(named)[others]])[kept]
+    return packed("equivalents/uris", concepts.uris_of(named)) | nest(
+        "equivalents", Links.of(pairs, len(concepts)).arrays
     )
 
 

@@ -6,16 +6,17 @@ from collections.abc import Iterable
 import numpy as np
 
 from asiasana.vocabulary import hierarchy
+from asiasana.vocabulary.compiled import Repair
 from asiasana.vocabulary.links import Links, as_pairs
 from asiasana.vocabulary.statements import BLANK, LiteralRole, Relation, Statements
-from asiasana.vocabulary.vocabulary import Repair
 
 _W3 = r"https?://www\.w3\.org/"
 _CONCEPT = _W3 + r".*skos.*#Concept"
+_AUTHORITY = r"https?://d-nb\.info/standards/elementset/gnd#\w+|.*/mads/rdf/v1#(Authority|Topic)"
 _CLASS = _W3 + r".*#(Deprecated)?Class"
 _GROUP = _W3 + r".*#(ConceptScheme|(Ordered)?Collection)|.*thes#(ConceptGroup|ThesaurusArray)"
 _MACHINERY = _W3 + r".*#(\w*Property|Ontology|Label|Restriction|Datatype)"
-_DEPRECATED = r".*[/#]Deprecated(Class|Concept|Hierarchy|Authority)"
+_DEPRECATED = r".*[/#](Deprecated(Class|Concept|Hierarchy|Authority)|ObsoleteClass)"
 _TRUE = {"true", "1", "yes", "x", "kyllä", "tosi"}
 
 
@@ -35,7 +36,7 @@ class Concepts:
 
         self.labelled, self._first_source = self._find_labelled()
         self.groups = self._instances(self._family(_GROUP))
-        self.declared = self._instances(self._family(_CONCEPT)) & ~self.groups
+        self.declared = self._instances(self._family(f"{_CONCEPT}|{_AUTHORITY}")) & ~self.groups
         found = self._find_concepts()
         self.retired, replacements = self._retire(found)
         #: Each resource, or the equivalent concept that it was merged into.

@@ -2,45 +2,46 @@
 
 import logging
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 
 import xxhash
 
 from asiasana.errors import InputError, ModelError
-from asiasana.plumbing import files, storage
+from asiasana.plumbing import files, storage, tables
 from asiasana.vocabulary import download
+from asiasana.vocabulary.compiled import CompiledVocabulary
 from asiasana.vocabulary.statements import Statements
-from asiasana.vocabulary.vocabulary import Source, Vocabulary
 
 _KIND, _VERSION = "vocabulary", 1
-_TABLES = {".csv", ".tsv", ".tab", ".txt", ".xlsx"}
+_TABLES = {*tables.ENDINGS, ".tab", ".txt"}
+
+_Source = str | PathLike[str] | CompiledVocabulary
 
 log = logging.getLogger(__name__)
 
 
-def load(sources: Sequence[Source], refresh: bool = False) -> Vocabulary:
+def load_arrays(sources: Sequence[_Source], refresh: bool = False) -> storage.Arrays:
     parts = [part for source in sources for part in _locate(source, refresh)]
     if not parts:
         raise InputError("no vocabulary was named", remedy=f"Give {download.CHOICES}.")
-    if len(parts) == 1 and isinstance(parts[0], Vocabulary):
-        return parts[0]
     folder = files.cache_folder() / "vocabularies" / _key(parts)
     try:
-        return Vocabulary(storage.read_folder(folder, _KIND, _VERSION)[1])
+        return storage.read_folder(folder, _KIND, _VERSION)[1]
     except (ModelError, OSError):
         arrays = _compile(parts)
     try:
         storage.write_folder(folder, _KIND, _VERSION, {}, arrays)
     except (ModelError, OSError) as error:
         log.warning("The vocabulary was not cached (%s). ASIASANA_CACHE sets the folder.", error)
-    return Vocabulary(arrays)
+    return arrays
 
 
-def _locate(source: Source, refresh: bool) -> Sequence[Path | Vocabulary]:
-    if isinstance(source, Vocabulary):
+def _locate(source: _Source, refresh: bool) -> Sequence[Path | CompiledVocabulary]:
+    if isinstance(source, CompiledVocabulary):
         return [source]
     if isinstance(source, str) and (urls := download.urls_of(source)):
-        return [download.fetch(url, lambda path: load([path]), refresh) for url in urls]
+        return [download.fetch(url, lambda path: load_arrays([path]), refresh) for url in urls]
     path = Path(source)
     if not path.is_file():
         raise InputError(
@@ -55,17 +56,13 @@ def _is_table(path: Path) -> bool:
     return files.ending(path) in _TABLES
 
 
-def _key(parts: Sequence[Path | Vocabulary]) -> str:
+def _key(parts: Sequence[Path | CompiledVocabulary]) -> str:
     # The readers' own code is part of the key, so an upgrade never meets an old compilation.
-    here = Path(__file__).parent
-    code = [
-        *sorted(here.glob("*.py")),
-        Path(files.__file__),
-        Path(files.__file__).with_name("tables.py"),
-    ]
+    folders = Path(__file__).parent, Path(files.__file__).parent
+    code = [file for folder in folders for file in sorted(folder.glob("*.py"))]
     digest = xxhash.xxh3_128()
     for part in [*code, *parts]:
-        if isinstance(part, Vocabulary):
+        if isinstance(part, CompiledVocabulary):
             digest.update(part.fingerprint.encode())
             continue
         digest.update(f"{files.ending(part)} {part.stat().st_size}".encode())
@@ -75,11 +72,11 @@ def _key(parts: Sequence[Path | Vocabulary]) -> str:
     return digest.hexdigest()
 
 
-def _read(parts: Sequence[Path | Vocabulary]) -> Statements:
+def _read(parts: Sequence[Path | CompiledVocabulary]) -> Statements:
     statements = Statements()
     for part in parts:
         size = statements.size()
-        if isinstance(part, Vocabulary):
+        if isinstance(part, CompiledVocabulary):
             statements.add_vocabulary(part)
         elif _is_table(part):
             from asiasana.vocabulary.table import read_concept_table
@@ -100,7 +97,7 @@ def _read(parts: Sequence[Path | Vocabulary]) -> Statements:
     return statements
 
 
-def _compile(parts: Sequence[Path | Vocabulary]) -> storage.Arrays:
+def _compile(parts: Sequence[Path | CompiledVocabulary]) -> storage.Arrays:
     from asiasana.vocabulary.compiler import compile_arrays
 
     try:

@@ -6,6 +6,7 @@ import numpy as np
 
 from asiasana.errors import LimitError
 from asiasana.plumbing.storage import Arrays
+from asiasana.vocabulary.compiled import packed
 from asiasana.vocabulary.concepts import Concepts
 from asiasana.vocabulary.labels import (
     ALTERNATIVE,
@@ -17,7 +18,6 @@ from asiasana.vocabulary.labels import (
 )
 from asiasana.vocabulary.links import Links
 from asiasana.vocabulary.statements import LiteralRole, Relation
-from asiasana.vocabulary.vocabulary import packed
 
 MAX_LANGUAGES = 10_000
 MAX_LABEL = 10_000
@@ -40,13 +40,14 @@ def _notations(concepts: Concepts) -> list[str]:
     subjects, roles, _ = concepts.statements.literal_columns()
     rows = np.flatnonzero((roles == LiteralRole.NOTATION) & (concepts.number[subjects] >= 0))
     claims = zip(
+        concepts.statements.sources()[1][rows].tolist(),
         concepts.merged[subjects[rows]].tolist(),
         (tidy(concepts.statements.texts[row]) for row in rows.tolist()),
         concepts.number[subjects[rows]].tolist(),
         strict=True,
     )
     notations = [""] * len(concepts)
-    for _, notation, concept in sorted(claims):
+    for _, _, notation, concept in sorted(claims):
         notations[concept] = notations[concept] or notation
     return notations
 
@@ -64,19 +65,23 @@ def _labels(concepts: Concepts, notations: list[str]) -> Arrays:
     regional = np.array([len(tags[number] or "") > 3 for number in used], bool)[tag]
     language, concept = language[tag], concepts.number[owners]
     slot = concept.astype(np.int64) * len(languages) + language
-    # The lower the claim, the better: of two preferred labels, "fi" wins over "fi-FI".
-    claim = roles * 4 + concepts.merged[owners] * 2 + regional
+    # The lower the claim, the better: of two preferred labels, the earlier file's wins, and
+    # within a file "fi" wins over "fi-FI".
+    source = concepts.statements.sources()[1][rows].astype(np.int64)
+    source[roles > LiteralRole.NAME] = source.max(initial=0)
+    standing = roles * 4 + concepts.merged[owners] * 2 + regional
+    claim = source * 32 + standing
 
     order = np.lexsort((claim, text, slot))
     order = order[_starts(slot[order]) | _starts(text[order])]
     if texts and not texts[0]:
         concepts.note("empty labels left out", owners[order[text[order] == 0]])
         order = order[text[order] != 0]
-    order = order[np.argsort(slot[order] * 32 + claim[order], kind="stable")]
+    order = order[np.lexsort((claim[order], slot[order]))]
     first, role = _starts(slot[order]), roles[order]
     kinds = np.where(role == LiteralRole.HIDDEN, HIDDEN, ALTERNATIVE).astype(np.uint8)
     kinds[first & (role <= LiteralRole.NAME)] = PREFERRED
-    rivals = order[~first & (claim[order] == LiteralRole.PREFERRED * 4)]
+    rivals = order[~first & (standing[order] == LiteralRole.PREFERRED * 4)]
     concepts.note("second preferred labels made alternative", owners[rivals])
 
     by_kind = np.lexsort((kinds, concept[order]))

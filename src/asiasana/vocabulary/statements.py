@@ -7,8 +7,8 @@ from itertools import count
 
 import numpy as np
 
+from asiasana.vocabulary.compiled import CompiledVocabulary
 from asiasana.vocabulary.labels import UNTAGGED
-from asiasana.vocabulary.vocabulary import Vocabulary
 
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 BLANK = "_:"
@@ -82,7 +82,7 @@ class Statements:
         numbers = np.arange(len(self._ends), dtype=np.int32)
         return np.repeat(numbers, types), np.repeat(numbers, literals)
 
-    def add_vocabulary(self, vocabulary: Vocabulary) -> None:
+    def add_vocabulary(self, vocabulary: CompiledVocabulary) -> None:
         """Say again what a compiled vocabulary holds, so that it can be joined to others."""
         uris = [*vocabulary.uris, *vocabulary.groups]
         for concept, uri in enumerate(vocabulary.uris):
@@ -102,7 +102,16 @@ class Statements:
         ):
             for subject, target in links.pairs().tolist():
                 self.link(uris[subject], link, uris[target])
-        for uri in vocabulary.former_uris:
+        merged = set()
+        self.end_source()  # so that each concept keeps the URI that it has
+        for concept, uri in enumerate(vocabulary.uris):
+            for other in vocabulary.equivalents(concept):
+                self.link(uri, Relation.EQUIVALENT, other)
+            for other in vocabulary.equivalents(concept, outside=False):
+                self.link(other, Relation.TYPE, f"{SKOS}Concept")
+                self.text(other, LiteralRole.NOTATION, vocabulary.notation(concept) or "")
+                merged.add(other)
+        for uri in sorted(set(vocabulary.former_uris) - merged):
             self.text(uri, LiteralRole.DEPRECATED, "true")
             for concept in vocabulary.successors(uri):
                 self.link(uri, Relation.REPLACED_BY, uris[concept])
