@@ -8,6 +8,7 @@ from asiasana.corpus.markup import tidy
 
 _MARGIN = 0.13  # of the page's height, at the top and at the bottom
 _ROWS = 200  # lines this close to the same height are on the same row
+_NEAR = 4  # rows
 # PDFium writes U+FFFE or U+0002 for a hyphen that ends a line.
 _BREAK = re.compile(r"(?<!\w)(\w+)(?:[\ufffe\x02]\n?|\xad\n|\n?[-\u2010]\n)(?=(\w+))")
 _CONJUNCTIONS = {"ja", "tai", "sekä", "että", "och", "eller", "and", "or", "und", "oder"}
@@ -16,12 +17,26 @@ _CONJUNCTIONS = {"ja", "tai", "sekä", "että", "och", "eller", "and", "or", "un
 class Line(NamedTuple):
     text: str
     height: float  # from 0 at the foot of the page to 1 at its head
+    size: float  # of its type, in points
 
 
-def running_text(pages: list[list[Line]]) -> str:
-    text = _joined(_without_running_lines(pages)) or _joined(pages)
-    text = mend_hyphens(text)
-    return tidy(re.sub(r"\n(?=[a-zåäöü])", " ", text))
+def running_text(pages: list[list[Line]]) -> tuple[str, tuple[int, ...]]:
+    """The text, and where each page begins in it."""
+    kept = _without_running_lines(pages)
+    kept = kept if _joined(kept) else pages
+    text = tidy(re.sub(r"\n(?=[a-zåäöü])", " ", mend_hyphens(_joined(kept))))
+    # Mending moves spaces and hyphens, but keeps every letter and digit.
+    starts, place = [0], 0
+    for page in kept[:-1]:
+        count = len(re.sub(r"\W+", "", _joined([page])))
+        if passed := re.compile(rf"(?:\W*+\w){{{count}}}\W*+").match(text, place):
+            place = passed.end()
+        starts.append(place)
+    return text, tuple(starts)
+
+
+def letters_in(page: list[Line]) -> int:
+    return sum(len(re.sub(r"[\W\d]+", "", line.text)) for line in page)
 
 
 def _joined(pages: list[list[Line]]) -> str:
@@ -45,11 +60,16 @@ def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
     for (row, letters), count in counts.items():
         balance[row] += count if (row, letters) in running else -2 * count
 
-    def is_running(line: Line) -> bool:
-        k = key(line)
-        return k is not None and (k in running or balance[k[0]] > 0)
+    def body(page: list[Line]) -> list[Line]:
+        own = [(line, k) for line in page if (k := key(line)) not in running]
+        rows = {k[0] for _, k in own if k}
 
-    return [[line for line in page if not is_running(line)] for page in pages]
+        def is_header(row: int) -> bool:  # a figure may reach that row too, with lines beside it
+            return balance[row] > 0 and not any(1 < abs(row - other) <= _NEAR for other in rows)
+
+        return [line for line, k in own if not (k and is_header(k[0]))]
+
+    return list(map(body, pages))
 
 
 def mend_hyphens(text: str) -> str:
