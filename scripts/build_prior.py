@@ -83,7 +83,7 @@ def samples() -> Iterator[Examples]:
         ]
         chosen = random.Random(0).sample(documents, min(size, len(documents)))
         vocabulary = readers[name].vocabulary
-        signals = TrainingSettings().signals(vocabulary)
+        signals = TrainingSettings().signals(readers[name])
         yield Examples.prepare(chosen, readers[name], signals, jobs=1).usable(vocabulary.select())
 
 

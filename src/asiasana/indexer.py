@@ -1,7 +1,8 @@
 """The object that users hold."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -12,15 +13,18 @@ from xxhash import xxh3_64, xxh3_128
 from asiasana.corpus.document import Document
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
+from asiasana.languages import corpus_languages, vocabulary_languages
 from asiasana.migration import from_format_1
 from asiasana.model import Model
 from asiasana.model_cache import cached
 from asiasana.plumbing.storage import Arrays
+from asiasana.ranking.memory import Memory
 from asiasana.ranking.stage import Trace
-from asiasana.signals.batch import Batch, Reader
+from asiasana.signals.batch import Batch, Reader, whole_text
 from asiasana.suggesting import BaseIndexer, SuggestOptions, as_tuple
 from asiasana.text.analysis import not_finnish
-from asiasana.text.language import parse_languages
+from asiasana.text.detection import identify
+from asiasana.text.language import detect, parse_languages
 from asiasana.vocabulary import Vocabulary
 from asiasana.vocabulary.vocabulary import Source
 
@@ -34,11 +38,14 @@ class Indexer(BaseIndexer):
 
     KIND, FORMAT_VERSION = "model", 2
 
-    def __init__(self, model: Model, folder: Path | None = None, language: str | None = None):
-        super().__init__(model.info, folder, language)
+    def __init__(
+        self, model: Model, folder: Path | None = None, language: str | Sequence[str] | None = None
+    ) -> None:
         self.model, self.vocabulary = model, model.reader.vocabulary
+        super().__init__(model.info, folder, language, self.vocabulary.languages)
         self.analyzer = model.reader.analyzer
-        self._doubts_language = self.info["analyzers"] == ["voikko"]
+        self._doubts_language = self.language == "fi" and self.analyzer == "voikko"
+        self._others: dict[str, Indexer] = {}
 
     @classmethod
     def train(
@@ -46,10 +53,11 @@ class Indexer(BaseIndexer):
         documents: Iterable[Document],
         vocabulary: Sources,
         *,
-        language: str | Sequence[str] = "fi",
+        language: str | Sequence[str] | None = None,
         method: str = "auto",
         analyzer: str | None = None,
         background: Iterable[Document] | None = None,
+        pretrained: bool = True,
         pruning: bool = True,
         hierarchy: bool = True,
         without: Iterable[str] = (),
@@ -63,23 +71,34 @@ class Indexer(BaseIndexer):
         from asiasana.training.training import train
 
         without, include, exclude = map(as_tuple, (without, include, exclude))
+        without += () if pretrained else ("pretrained",)
         settings = TrainingSettings(method, pruning, hierarchy, without, include, exclude, seed)
-        reader = Reader.of(Vocabulary.load(vocabulary), language, analyzer)
+        loaded = Vocabulary.load(vocabulary)
+        if language is None:
+            language, documents = corpus_languages(documents, loaded)
+        reader = Reader.of(loaded, language, analyzer)
         return cls(train(documents, reader, settings, background or None, jobs))
 
     @classmethod
     def untrained(
-        cls, vocabulary: Sources, language: str | Sequence[str] = "fi", analyzer: str | None = None
+        cls,
+        vocabulary: Sources,
+        language: str | Sequence[str] | None = None,
+        analyzer: str | None = None,
+        *,
+        pretrained: bool = True,
     ) -> "Indexer":
-        """Use any vocabulary at once, with the ranker that ships in the package."""
-        loaded, languages = Vocabulary.load(vocabulary), parse_languages(language)
+        """Use any vocabulary at once, with what ships in the package."""
+        loaded = Vocabulary.load(vocabulary)
+        languages = parse_languages(language or vocabulary_languages(loaded)[:1])
 
         def make() -> Model:
             from asiasana.training.untrained import untrained_model
 
-            return untrained_model(Reader.of(loaded, languages, analyzer))
+            return untrained_model(Reader.of(loaded, languages, analyzer), pretrained)
 
-        return cls(cached(f"{loaded.fingerprint} {languages} {analyzer}", make))
+        key = f"{loaded.fingerprint} {languages} {analyzer} {pretrained}"
+        return cls(cached(key, make), language=language)
 
     @classmethod
     def example(cls) -> "Indexer":
@@ -101,21 +120,74 @@ class Indexer(BaseIndexer):
         updated._originals = self._originals | own
         return updated
 
-    def read(self, documents: Sequence[Document]) -> Batch:
-        """The documents analysed, with their mentions of concepts."""
-        language = self.languages.index(self.language) if self.language else None
-        batch = self.model.reader.read(documents, language)
+    def language_of(self, document: Document) -> str:
+        """As given, or as detected; perhaps one that the vocabulary lacks."""
+        if self.language:
+            return self.language
+        if self.wanted:
+            return self.wanted[detect(whole_text(document), self.wanted)]
+        offered = vocabulary_languages(self.vocabulary)
+        return identify(whole_text(document), self.model.reader.lexicons, offered)
+
+    def for_language(self, language: str) -> "Indexer | None":
+        """Itself; for another of the vocabulary's languages, an untrained one; else None."""
+        if language in self.languages:
+            return self
+        if language not in (*self.wanted, *vocabulary_languages(self.vocabulary)):
+            return None
+        if language not in self._others:
+            without = self.info.get("settings", {}).get("without", ())
+            model = self.untrained(
+                self.vocabulary, language, pretrained="pretrained" not in without
+            ).model
+            model = replace(model, allowed=self.model.allowed)
+            memory = self.model.stage(Memory)
+            self._others[language] = Indexer(
+                model.with_stage(memory) if memory else model, language=language
+            )
+        return self._others[language]
+
+    def batches(self, documents: Sequence[Document]) -> Iterator[tuple[list[int], Model, Batch]]:
+        """For each language: which documents are in it, its model, and the documents analysed.
+
+        Those in a language that the vocabulary lacks are reported and left out.
+        """
+        languages = list(map(self.language_of, documents))
+        for language in dict.fromkeys(languages):
+            rows = [row for row, own in enumerate(languages) if own == language]
+            if indexer := self.for_language(language):
+                yield rows, indexer.model, indexer.read([documents[row] for row in rows], language)
+                continue
+            for row in rows:
+                log.warning(str(self.unlabelled(documents[row], language)))
+
+    def unlabelled(self, document: Document, language: str) -> InputError:
+        return InputError(
+            f"no subjects: the text seems to be in '{language}', which the vocabulary lacks",
+            path=None if document.id in ("", "-") else document.id,
+            remedy="If it is in another language, say so with --language.",
+        )
+
+    def read(self, documents: Sequence[Document], language: str | None = None) -> Batch:
+        """The documents analysed in one of its own languages, with their mentions of concepts."""
+        language = language or self.language
+        known = (
+            [self.languages.index(language)] * len(documents)
+            if language in self.languages
+            else None
+        )
+        batch = self.model.reader.read(documents, known)
         if self._doubts_language and (foreign := not_finnish(batch.text)).any():
             self._doubts_language = False
             name = documents[int(foreign.argmax())].id
             log.warning(
                 f"{'The text' if name in ('', '-') else repr(name)} does not look Finnish, so its "
-                "subjects may be poor. Give the texts' languages with --language. (Said once.)"
+                "subjects may be poor. Without --language, each text's is detected. (Said once.)"
             )
         return batch
 
     def trace(self, documents: Sequence[Document]) -> Trace:
-        """What each signal and stage made of the documents."""
+        """What each signal and stage of its own model made of the documents."""
         return self.model.trace(self.read(documents))
 
     @property
@@ -158,24 +230,25 @@ class Indexer(BaseIndexer):
     def _suggest(
         self, documents: Sequence[Document], options: SuggestOptions
     ) -> list[list[Suggestion]]:
-        vocabulary, batch = self.vocabulary, self.read(documents)
-        ranking = self.model.trace(batch).ranking
-        if (chosen := _selection(vocabulary, options.include, options.exclude)) is not None:
-            ranking = ranking.where(chosen[ranking.concepts])
-        shown = options.label_language
-        languages = [shown or self.languages[at] for at in batch.text.languages.tolist()]
-        results: list[list[Suggestion]] = [[] for _ in languages]
-        columns = (column.tolist() for column in ranking.cut(*options.cut))
-        for document, concept, score in zip(*columns, strict=True):
-            results[document].append(
-                Suggestion(
-                    vocabulary.uris[concept],
-                    vocabulary.label(concept, languages[document]),
-                    vocabulary.notation(concept),
-                    score,
-                    batch.mentions(document, concept) if options.mentions else (),
+        vocabulary = self.vocabulary
+        chosen = _selection(vocabulary, options.include, options.exclude)
+        results: list[list[Suggestion]] = [[] for _ in documents]
+        for rows, model, batch in self.batches(documents):
+            ranking = model.trace(batch).ranking
+            if chosen is not None:
+                ranking = ranking.where(chosen[ranking.concepts])
+            language = options.label_language or model.reader.languages[batch.text.languages[0]]
+            columns = (column.tolist() for column in ranking.cut(*(options.cut or model.cut)))
+            for document, concept, score in zip(*columns, strict=True):
+                results[rows[document]].append(
+                    Suggestion(
+                        vocabulary.uris[concept],
+                        vocabulary.label(concept, language),
+                        vocabulary.notation(concept),
+                        score,
+                        batch.mentions(document, concept) if options.mentions else (),
+                    )
                 )
-            )
         return results
 
 

@@ -48,6 +48,10 @@ class Model:
         declared = [*(s.features for s in self.signals), *(s.declared for s in self.stages)]
         return {feature.name: feature for own in declared for feature in own}
 
+    @property
+    def cut(self) -> tuple[int, float]:
+        return self.about["cut"]["limit"], self.about["cut"]["threshold"]
+
     def stage(self, kind: type[S]) -> S | None:
         return next((stage for stage in self.stages if isinstance(stage, kind)), None)
 

@@ -23,7 +23,9 @@ _SOURCES = (
     "signals/**/*.py",
     "ranking/*.py",
     "training/*.py",
-    "*/manifest.json",
+    "prior/*/manifest.json",
+    "finna/manifest.json",
+    "vocabulary/yso.py",
 )
 _ANALYZERS = "Stemmer", "libvoikko", "pyvoikko", "simplemma", "spacy", "stop_words"
 

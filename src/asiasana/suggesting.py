@@ -16,7 +16,7 @@ _BATCH_CHARACTERS = 150_000
 
 
 class SuggestOptions(NamedTuple):
-    cut: Cut
+    cut: Cut | None  # None for the model's own
     label_language: str | None
     include: tuple[str, ...]
     exclude: tuple[str, ...]
@@ -27,21 +27,26 @@ class BaseIndexer:
     KIND: ClassVar[str]
     FORMAT_VERSION: ClassVar[int]
 
-    def __init__(self, info: dict[str, Any], folder: Path | None, language: str | None) -> None:
+    def __init__(
+        self,
+        info: dict[str, Any],
+        folder: Path | None,
+        language: str | Sequence[str] | None,
+        others: Sequence[str] = (),
+    ) -> None:
+        """`others` are languages that it was not made for, and yet can index."""
         self.info, self.folder = info, folder
         self._originals: dict[Path, str] = {}  # the checksum of what it was updated from, by folder
         self.languages: tuple[str, ...] = tuple(info["languages"])
         self.cut: tuple[int, float] = info["cut"]["limit"], info["cut"]["threshold"]
-        self.language: str | None = None  # of all texts, if it is not to be detected
-        if language is not None:
-            wanted = parse_languages(language)
-            if not set(wanted) <= set(self.languages):
-                raise InputError(
-                    f"this model is for {','.join(self.languages)}, not {language}",
-                    path=folder,
-                    remedy="Leave out --language, or train a model for that language.",
-                )
-            self.language = wanted[0] if len(wanted) == 1 else None
+        self.wanted = () if language is None else parse_languages(language)
+        self.language = self.wanted[0] if len(self.wanted) == 1 else None  # of all texts
+        if not set(self.wanted) <= set(offered := dict.fromkeys([*self.languages, *others])):
+            raise InputError(
+                f"this model is for {','.join(offered)}, not {','.join(self.wanted)}",
+                path=folder,
+                remedy="Leave out --language, or train a model for that language.",
+            )
 
     @classmethod
     def load(cls, folder: str | PathLike[str], language: str | None = None) -> Self:
@@ -86,7 +91,9 @@ class BaseIndexer:
         mentions: bool = False,
     ) -> list[list[Suggestion]]:
         """Each text's subjects. With no limit and no threshold, the model's own cut applies."""
-        cut = checked_cut(limit, threshold, self.cut)
+        cut = (
+            None if limit is None and threshold is None else checked_cut(limit, threshold, self.cut)
+        )
         options = self._checked(
             SuggestOptions(cut, label_language, as_tuple(include), as_tuple(exclude), mentions)
         )

@@ -1,10 +1,10 @@
 """Labels in ordinary text of many languages: what must be found, and what must not."""
 
 import pytest
+from asiasana.signals.observing import Observer
 
 from asiasana import Document, Vocabulary
 from asiasana.signals.matching import MatchKind
-from asiasana.signals.observing import Observer
 from asiasana.signals.pairs import concepts_of
 
 # A language, a text and labels: "+" is found as words of its own, "~" only loosely, "-" not at all.

@@ -30,16 +30,29 @@ vocabulary = click.option(
     help="A vocabulary file, a URL, 'yso' or 'finto:ID'. Repeat it to join several.",
 )
 language = click.option(
-    "--language", metavar="L", help="The texts' language, or several as 'de,en'.  [default: fi]"
+    "--language",
+    metavar="L",
+    help="The texts' language, or several as 'de,en'.  [default: detected, else fi]",
 )
 label_language = click.option(
     "--label-language", metavar="L", help="Show labels in this language of the vocabulary."
 )
 analyzer = click.option(
     "--analyzer",
-    type=click.Choice(["voikko", "simplemma", "spacy", "snowball", "prefix", "none"], case_sensitive=False),
+    type=click.Choice(
+        ["voikko", "simplemma", "spacy", "snowball", "prefix", "none"], case_sensitive=False
+    ),
     help="How words become base forms.  [default: voikko for Finnish, simplemma for Swedish, "
     "English and Northern Sami, else snowball or prefix]",
+)
+_NO_PRETRAINED = "asiasana.no_pretrained"
+# For the commands that call `open_indexer`, which reads it.
+no_pretrained = click.option(
+    "--no-pretrained",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _, given: context.meta.update({_NO_PRETRAINED: given}),
+    help="Do without the package's knowledge of YSO.",
 )
 limit = click.option(
     "--limit", type=click.IntRange(min=1), metavar="N", help="At most this many for a document."
@@ -74,8 +87,14 @@ def open_indexer(
 
     if (model is None) == (not vocabulary):
         raise click.UsageError("Give either --model DIR or --vocabulary V.")
+    context = click.get_current_context(silent=True)
+    pretrained = not (context and context.meta.get(_NO_PRETRAINED))
     if model is None:
-        return Indexer.untrained(vocabulary, language=language or "fi", analyzer=analyzer)
+        return Indexer.untrained(vocabulary, language, analyzer, pretrained=pretrained)
+    if not pretrained:
+        raise click.UsageError(
+            "A model keeps what it was trained with. Give --no-pretrained to train."
+        )
     if analyzer:
         raise click.UsageError("A model keeps the analyzer that it was trained with.")
     try:

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 @options.vocabulary
 @options.language
 @options.analyzer
+@options.no_pretrained
 @options.limit
 @options.threshold
 @options.label_language

@@ -34,6 +34,9 @@ log = logging.getLogger(__name__)
 @options.analyzer
 @options.include
 @options.exclude
+@click.option(
+    "--pretrained/--no-pretrained", default=True, help="Start from the package's knowledge of YSO."
+)
 @click.option("--pruning/--no-pruning", default=True, help="Whether maui prunes its trees.")
 @click.option("--hierarchy/--no-hierarchy", default=True, help="Use depth, height, specificity.")
 @options.seed
@@ -66,7 +69,7 @@ def command(
         raise click.UsageError("--no-pruning is for --method maui.")
     if not choices["hierarchy"] and choices["method"] not in ("auto", "maui"):
         raise click.UsageError("--no-hierarchy is for --method auto and maui.")
-    documents, language = read_corpus(corpora, **reading), language or "fi"
+    documents = read_corpus(corpora, **reading)
     indexer: Indexer | KeyphraseExtractor
     if choices["method"] in METHODS:
         if vocabulary or background or choices["include"] or choices["exclude"]:
@@ -76,7 +79,7 @@ def command(
             )
         check_replaceable(model, KeyphraseExtractor.KIND)
         own = {name: choices[name] for name in ("method", "analyzer", "seed", "jobs")}
-        indexer = KeyphraseExtractor.train(documents, language=language, **own)
+        indexer = KeyphraseExtractor.train(documents, language=language or "fi", **own)
     elif vocabulary:
         check_replaceable(model, Indexer.KIND)
         wider = read_corpus(background, **reading) if background else None

@@ -139,7 +139,7 @@ class Study:
         ]
         reader = Reader.of(self.terms.vocabulary, self.languages, variant.analyzer)
         settings = TrainingSettings(seed=self.seed)  # each variant takes what it wants of this
-        signals = settings.signals(reader.vocabulary)
+        signals = settings.signals(reader)
         learner = ConceptLearner(Examples.prepare(resolved, reader, signals, jobs=jobs))
         return learner if background is None else learner.informed(background, settings, jobs)
 

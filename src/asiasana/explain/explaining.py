@@ -45,9 +45,13 @@ def explain(
         raise InputError(
             f"there is no explainer '{method}'", remedy=f"Use one of {', '.join(METHODS)}."
         )
-    cut = checked_cut(limit, threshold, indexer.cut)
     [[document]] = batched([text])
-    batch = indexer.read([document])
+    language = indexer.language_of(document)
+    if (own := indexer.for_language(language)) is None:
+        raise indexer.unlabelled(document, language)
+    # With words hidden, the text must not be taken for another language.
+    indexer = Indexer(own.model, own.folder, language)
+    cut, batch = checked_cut(limit, threshold, indexer.cut), indexer.read([document])
     trace = indexer.model.trace(batch)
     if concept is None and not len(trace.ranking.concepts):
         raise InputError(
@@ -57,7 +61,7 @@ def explain(
         )
     number = int(trace.ranking.concepts[0]) if concept is None else find(indexer, concept)
     shown = indexer.label_language_code(label_language)
-    shown = shown or indexer.languages[batch.text.languages[0]]
+    shown = shown or language
     words = Wording(wording or (shown if shown in LANGUAGES else "en"))
     explanation = explain_at_once(Reasons(indexer.model, trace, 0, number), cut, words, shown)
     if method == "instant":

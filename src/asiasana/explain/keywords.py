@@ -128,7 +128,7 @@ class KeywordStudy:
 
     def __init__(self, indexer: Indexer, documents: Sequence[Document], jobs: int | None) -> None:
         self.indexer, self.documents, self.jobs = indexer, documents, jobs
-        signals = _settings(indexer).signals(indexer.vocabulary)
+        signals = _settings(indexer).signals(indexer.model.reader)
         self.examples = Examples.prepare(documents, indexer.model.reader, signals, jobs=jobs)
         self.uses = self.examples.subjects.getnnz(axis=0)
         self.indexed = self.examples.subjects.getnnz(axis=1) > 0

@@ -129,7 +129,7 @@ class KeyphraseExtractor(BaseIndexer):
     ) -> list[list[Suggestion]]:
         answers: list[list[Suggestion]] = [[] for _ in documents]
         for rows, phrases, ranking in self.rank(documents):
-            columns = (column.tolist() for column in ranking.cut(*options.cut))
+            columns = (column.tolist() for column in ranking.cut(*(options.cut or self.cut)))
             for row, candidate, score in zip(*columns, strict=True):
                 places = phrases.mentions(candidate) if options.mentions else ()
                 found = Suggestion(None, phrases.label(candidate), None, score, places)

@@ -5,12 +5,16 @@ Calibration and the stages after it are fitted to documents that those before it
 
 from asiasana.ranking.calibration import Calibration
 from asiasana.ranking.memory import Memory
+from asiasana.ranking.places import PlaceRule
+from asiasana.ranking.senses import OneSense
 from asiasana.ranking.stage import Stage
 from asiasana.ranking.trees import Ranker, Screen
 
 STAGES: list[type[Stage]] = [
     Screen,
     Ranker,
+    PlaceRule,
+    OneSense,
     Calibration,
     Memory,
 ]

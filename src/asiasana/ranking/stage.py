@@ -63,7 +63,8 @@ class Trace:
 
     def through(self, stages: Iterable["Stage"]) -> "Trace":
         for stage in stages:
-            self.steps.append((stage, stage.apply(self)))
+            if self.evidence or stage.learned:
+                self.steps.append((stage, stage.apply(self)))
         return self
 
     @property
@@ -99,6 +100,7 @@ class Stage:
     name: ClassVar[str]
     group: ClassVar[Group]  # how an explanation words its change to a score
     for_keyphrases: ClassVar[bool] = False  # whether it can do without a vocabulary
+    learned: ClassVar[bool] = True  # else the training documents cannot judge it, and skip it
     declared: ClassVar[tuple[Feature, ...]] = ()  # features that it works out itself
 
     def __init__(self, arrays: Arrays | None = None) -> None:

@@ -4,12 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
+from asiasana.plumbing.storage import nest, unnest
 from asiasana.ranking.forest import Forest
-from asiasana.ranking.stage import Stage, Step, Supervision, Trace
+from asiasana.ranking.stage import Stage, Step, Supervision, Trace, logistic
 from asiasana.signals.features import Feature, Features
 from asiasana.signals.lexical import LENGTH
 from asiasana.signals.ontology import SUPPORT, Linkage
 from asiasana.signals.pairs import documents_of, keys_of, ranks
+from asiasana.signals.pretrained.familiarity import FAMILIARITY
 
 SHORTLIST = 30  # candidates of a document
 _SCREEN_ROWS = 300_000
@@ -18,26 +20,30 @@ _LEAST_TRUST = 0.2  # below this it is not worth the time that its trees take
 
 
 class ForestStage(Stage):
+    """A forest, and beside it perhaps the shipped one, whose share of the log-odds is its trust.
+
+    That is the greater the smaller the corpus was, and the less like the corpus a text is.
+    """
+
     @cached_property
     def forest(self) -> Forest:
         return Forest(self.arrays)
 
+    @cached_property
+    def prior(self) -> Forest | None:
+        return Forest(arrays) if (arrays := unnest("prior", self.arrays)) else None
+
     @property
     def uses(self) -> tuple[str, ...]:
-        return self.forest.names
-
-    def contributions(self, candidate: Features) -> tuple[float, dict[str, tuple[float, float]]]:
-        """For one candidate: a baseline, and each feature's value and what it adds to that."""
-        rows = candidate.only(self.uses).values
-        baseline, added = self.forest.contributions(rows)
-        parts = zip(rows[:, 0].tolist(), added[:, 0].tolist(), strict=True)
-        return baseline, dict(zip(self.uses, parts, strict=True))
+        return tuple(dict.fromkeys([*self.forest.names, *(self.prior.names if self.prior else ())]))
 
     @classmethod
     def steadied(cls, own: Forest, table: Features, supervision: Supervision) -> Stage:
-        """Mixed with the shipped forest, the more the fewer subjects there were to learn from."""
-        trust = _PRIOR_SUBJECTS / (_PRIOR_SUBJECTS + len(supervision.subjects))
-        if trust < _LEAST_TRUST or (prior := supervision.prior.get(cls.name)) is None:
+        pretrained = FAMILIARITY in supervision.features
+        worth = _PRIOR_SUBJECTS * (2 if pretrained else 1)
+        trust = worth / (worth + len(supervision.subjects))
+        trust *= trust >= _LEAST_TRUST
+        if (prior := supervision.prior.get(cls.name)) is None or not (trust or pretrained):
             return cls(own.arrays)
         # To the shipped trees, every candidate is average in what the model does without.
         lacking = {
@@ -45,7 +51,36 @@ class ForestStage(Stage):
             for name in prior.names
             if name not in supervision.features
         }
-        return cls(Forest.mixed([(1 - trust, own), (trust, prior.fixing(lacking))]).arrays)
+        shipped = nest("prior", prior.fixing(lacking).arrays)
+        return cls(own.arrays | shipped | {"trust": np.array([trust])})
+
+    def estimate(self, candidates: Features) -> np.ndarray:
+        if self.prior is None:
+            return self.forest.estimate(candidates)
+        odds = np.zeros(len(candidates.keys))
+        for forest, shares in self._shares(candidates):
+            if len(own := shares.nonzero()[0]):
+                odds[own] += shares[own] * forest.raw(candidates.only(forest.names).values[:, own])
+        return logistic(odds)
+
+    def contributions(self, candidate: Features) -> tuple[float, dict[str, tuple[float, float]]]:
+        """For one candidate: a baseline, and each feature's value and what it adds to that."""
+        baseline, added = 0.0, dict.fromkeys(self.uses, 0.0)
+        for forest, [share] in self._shares(candidate):
+            start, parts = forest.contributions(candidate.only(forest.names).values)
+            baseline += float(share * start)
+            for name, part in zip(forest.names, (share * parts[:, 0]).tolist(), strict=True):
+                added[name] += part
+        return baseline, {name: (candidate.row(name).item(), added[name]) for name in added}
+
+    def _shares(self, candidates: Features) -> list[tuple[Forest, np.ndarray]]:
+        own = np.ones(len(candidates.keys))
+        if self.prior is None:
+            return [(self.forest, own)]
+        if FAMILIARITY in candidates.names:
+            own = candidates.row(FAMILIARITY)
+        own = own * (1 - self.arrays["trust"])
+        return [(self.forest, own), (self.prior, 1 - own)]
 
 
 class Screen(ForestStage):
@@ -66,7 +101,7 @@ class Screen(ForestStage):
         )
 
     def apply(self, trace: Trace) -> Step:
-        return Step(trace.candidates.keys, self.forest.estimate(trace.candidates), trace.candidates)
+        return Step(trace.candidates.keys, self.estimate(trace.candidates), trace.candidates)
 
 
 class Ranker(ForestStage):
@@ -99,13 +134,13 @@ class Ranker(ForestStage):
                 own = _boost(table, supervision, np.clip(3 * right.sum() ** 0.5, 50, 300), 16, 0.06)
             case _:
                 trees = np.clip(2.4 * np.sqrt(len(supervision.subjects)), 60, 300)
-                own = _boost(table, supervision, trees, 32 if len(right) > 200_000 else 16, 0.055)
+                own = _boost(table, supervision, trees, 32 if len(right) > 120_000 else 16, 0.055)
         return cls.steadied(own, finalists, supervision)
 
     def apply(self, trace: Trace) -> Step:
         kept, finalists = self._finalists(trace)
         scores = trace.last.scores.copy() if trace.steps else np.empty(len(finalists.keys))
-        scores[kept] = self.forest.estimate(finalists)
+        scores[kept] = self.estimate(finalists)
         return Step(trace.candidates.keys, scores, finalists)
 
     @classmethod

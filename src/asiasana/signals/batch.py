@@ -97,12 +97,22 @@ class Reader:
         first, *others = {lexicon.analyzer for lexicon in self.lexicons}
         return None if others else first
 
-    def read(self, documents: Sequence[Document], language: int | None = None) -> Batch:
+    def read(self, documents: Sequence[Document], languages: Sequence[int] | None = None) -> Batch:
+        """`languages` has each document's, as a position; by default they are detected."""
         openings, texts = zip(*map(_with_fields, documents), strict=True)
-        languages = None if language is None else [language] * len(texts)
         text = analyse(texts, self.lexicons, languages)
         matches = find_matches(text, self.patterns)
-        return Batch(documents, text, matches, text.offsets[:-1] + openings, self.concept_terms)
+        return Batch(
+            documents,
+            text,
+            matches,
+            text.offsets[:-1] + openings,
+            self.concept_terms,
+        )
+
+
+def whole_text(document: Document) -> str:
+    return _with_fields(document)[1]
 
 
 def _with_fields(document: Document) -> tuple[int, str]:

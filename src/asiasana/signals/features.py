@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ class Origin(Enum):
     OWN = "", "{}"
     TITLE = "title_", "{} (the title alone)"  # the user's corpus, shown a text's title alone
     BACKGROUND = "background_", "{} (background corpus)"
+    PRETRAINED = "pretrained_", "{} (pretrained knowledge)"
 
     def __init__(self, prefix: str, wording: str) -> None:
         self.prefix, self.wording = prefix, wording
@@ -78,7 +80,7 @@ class Features(NamedTuple):
         return self.values[self.names.index(name)]
 
     def only(self, names: Sequence[str]) -> "Features":
-        return Features(self.keys, tuple(names), self.values[list(map(self.names.index, names))])
+        return Features(self.keys, tuple(names), self.values[_positions(self.names, tuple(names))])
 
     def rows(self) -> dict[str, np.ndarray]:
         return dict(zip(self.names, self.values, strict=True))
@@ -98,3 +100,8 @@ class Features(NamedTuple):
         owners, columns = expand(bounds(self.keys, documents.max(initial=0) + 1), documents)
         part = self.take(columns)
         return part._replace(keys=keys_of(owners, concepts_of(part.keys)))
+
+
+@lru_cache(maxsize=64)
+def _positions(names: tuple[str, ...], wanted: tuple[str, ...]) -> np.ndarray:
+    return np.array(list(map(names.index, wanted)), np.intp)

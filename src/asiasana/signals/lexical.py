@@ -29,6 +29,7 @@ MENTIONS = Group(
     absent="the text does not name it",
 )
 LENGTH = Group("rivals", "it stands out from the other candidates", "the text has much else in it")
+_STYLE = "title_words", "word_length", "stop_words", "capitals"
 _COUNTS = "strength", "count", "verbatim", "inflected", "in_compound", "scattered", "listed"
 
 
@@ -46,6 +47,10 @@ class Lexical(Signal):
         ),
         Feature("tf", MENTIONS, "density of mentions", ("strength",)),
         Feature("words", LENGTH, "length of the text"),
+        Feature("title_words", LENGTH, "length of the title"),
+        Feature("word_length", LENGTH, "how long the text's words are"),
+        Feature("stop_words", LENGTH, "how much of the text is small words"),
+        Feature("capitals", LENGTH, "how many of the text's words have a capital"),
         Feature("first", MENTIONS, "how far in the first mention is"),
         Feature("last", MENTIONS, "how far in the last mention is"),
         Feature("spread", MENTIONS, "distance from first to last mention", ("first", "last")),
@@ -65,6 +70,8 @@ class Lexical(Signal):
         Feature("coverage", MENTIONS, "how much of the word the label covers", screens=True),
         Feature("preferred", MENTIONS, "named by the preferred label"),
         Feature("capitalised", MENTIONS, "named with a capital"),
+        Feature("proper", MENTIONS, "named by a word that is a person's or a place's name"),
+        Feature("in_name", MENTIONS, "named among words with capitals"),
         Feature("verb", MENTIONS, "named by a verb"),
         Feature("adjective", MENTIONS, "named by an adjective"),
         Feature("plural", MENTIONS, "named in the plural"),
@@ -80,7 +87,7 @@ class Lexical(Signal):
     )
 
     def observers(self) -> dict[str, Observe]:
-        return {"mentions": describe_mentions}
+        return {"mentions": describe_mentions, "style": describe_style}
 
     def fitted(self, corpus: TrainingSet) -> Self:
         lengths = corpus.observed["lengths"]
@@ -93,6 +100,7 @@ class Lexical(Signal):
     def describe(self, evidence: Evidence, keys: np.ndarray, earlier: Rows) -> Rows:
         rows = evidence.observed["mentions"].at(keys).rows()
         rows["words"] = evidence.observed["lengths"][documents_of(keys)]
+        rows |= dict(zip(_STYLE, evidence.observed["style"][documents_of(keys)].T, strict=True))
         # To a ranker that knows only abstracts, every word of a thesis would seem to be stressed.
         shrinkage = np.minimum(self.arrays["longest"] / rows["words"], 1)
         for name in _COUNTS:
@@ -112,6 +120,16 @@ def mentioned(batch: Batch, document: int, concept: int) -> np.ndarray:
     return shares(np.bincount(words, np.tile(sureness, 2), text.lengths[document]))
 
 
+def describe_style(batch: Batch) -> np.ndarray:
+    """What a mention is worth depends on the kind of text: a question, a list or learned prose."""
+    text = batch.text
+    letters = (text.words.ends - text.words.starts).clip(0, 30)
+    columns = text.in_title, letters, text.flags & STOP_WORD > 0, text.flags & CAPITALISED > 0
+    sums = np.array([np.bincount(text.texts, column, len(text)) for column in columns], np.float32)
+    sums[1:] /= text.lengths.clip(1)
+    return sums.T
+
+
 def describe_mentions(batch: Batch) -> Features:
     text, matches = batch.text, batch.matches
     firsts, lasts, how, pattern = matches.firsts, matches.lasts, matches.how, matches.patterns
@@ -125,7 +143,7 @@ def describe_mentions(batch: Batch) -> Features:
     weight = _WEIGHTS[how] * np.where(nested, _NESTED_WEIGHT, 1)
     weight[stop_word] *= _STOP_WORD_WEIGHT
     word_class = flags >> CLASS_SHIFT & CLASS_MASK
-    inner = gaps[firsts] < STOP
+    inner, capital = gaps[firsts] < STOP, text.flags & CAPITALISED > 0
     # A label between punctuation marks is a heading, an item of a list or a quoted term.
     owners = documents_of(matches.keys)
     opening, closing = text.first_words[owners], text.first_words[1:][owners]
@@ -146,7 +164,12 @@ def describe_mentions(batch: Batch) -> Features:
     means = {
         "preferred": pattern.kind == 0,
         "nested": nested,
-        "capitalised": ((text.flags[firsts] & CAPITALISED) > 0) & inner & (place > 0),
+        "capitalised": capital[firsts] & inner & (place > 0),
+        "proper": capital[firsts]
+        & ((word_class == WordClass.NAME) | (word_class == WordClass.PLACE))
+        & (pattern.is_name == 0),
+        "in_name": (capital[firsts - 1] & ~opened & (gaps[firsts - 1] < STOP) & (place > 1))
+        | (capital.take(lasts + 1, mode="clip") & ~closed),
         "verb": word_class == WordClass.VERB,
         "adjective": word_class == WordClass.ADJECTIVE,
         "plural": (flags & PLURAL) > 0,

@@ -52,8 +52,12 @@ def find(table: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 def expand(pointers: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """All items of these rows of a compressed table: whose each is, and where it lies."""
     starts = pointers[rows]
-    counts = pointers[1:][rows] - starts
-    owners = np.arange(len(rows)).repeat(counts)
+    return spans(starts, pointers[1:][rows] - starts)
+
+
+def spans(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """All positions of these runs: whose each is, and the position."""
+    owners = np.arange(len(starts)).repeat(counts)
     return owners, np.arange(len(owners)) + (starts - counts.cumsum() + counts)[owners]
 
 

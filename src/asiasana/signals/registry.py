@@ -10,18 +10,28 @@ from asiasana.signals.features import Origin
 from asiasana.signals.lexical import Lexical
 from asiasana.signals.links import LinkedConcepts
 from asiasana.signals.ontology import Ontology
+from asiasana.signals.places import Places
+from asiasana.signals.pretrained.embedding import PretrainedEmbedding
+from asiasana.signals.pretrained.familiarity import Familiarity
+from asiasana.signals.pretrained.usage import PretrainedUsage
+from asiasana.signals.senses import Senses
 from asiasana.signals.signal import Signal
 from asiasana.signals.usage import Usage
 
 SIGNALS: list[type[Signal]] = [
     Lexical,
+    Senses,
+    Places,
     Usage,
+    PretrainedUsage,
     Ontology,
     LinkedConcepts,
     LabelLikeness,
     Neighbours,
     Linear,
     Embedding,
+    PretrainedEmbedding,
+    Familiarity,
 ]
 
 

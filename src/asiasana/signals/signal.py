@@ -90,6 +90,11 @@ class Signal:
         return type(self)(self.vocabulary, arrays, self.origin)
 
     @classmethod
+    def start(cls, reader: Reader, origin: Origin) -> Self | None:
+        """Ready to observe and to be fitted; None if it has nothing to offer this reader."""
+        return cls(reader.vocabulary, None, origin)
+
+    @classmethod
     def suits(cls, documents: int) -> bool:
         """Whether it earns its keep with so many training documents."""
         return True

@@ -104,10 +104,7 @@ def count_terms(text: Analysed, others: dict[View, Occurrences]) -> csr_matrix:
     parts = [
         (documents, hashes | _VIEWS[kinds], quarters),
         (documents[title], hashes[title] | View.TITLE << VIEW_SHIFT, quarters[title]),
-        *(
-            (rows, terms & _HASH | view << VIEW_SHIFT, _ONE)
-            for view, (rows, terms) in others.items()
-        ),
+        *((rows, column_of(terms, view), _ONE) for view, (rows, terms) in others.items()),
     ]
     # With each count in the low bits of its key, a plain sort brings them together.
     packed = np.concatenate([keys_of(rows, terms) << 3 | count for rows, terms, count in parts])
@@ -117,6 +114,10 @@ def count_terms(text: Analysed, others: dict[View, Occurrences]) -> csr_matrix:
     counts = np.minimum(np.add.reduceat(packed & 7, runs), 0xFFFF).astype(np.uint16)
     keys = keys[runs]
     return matrix(counts, concepts_of(keys), bounds(keys, len(text)), COLUMNS)
+
+
+def column_of(terms: np.ndarray, view: View) -> np.ndarray:
+    return terms & _HASH | view << VIEW_SHIFT
 
 
 def only_view(counts: csr_matrix, view: View) -> csr_matrix:

@@ -3,7 +3,7 @@
 Keyphraseness is that of Medelyan's Maui, smoothed towards the corpus's mean.
 """
 
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -47,7 +47,8 @@ _TFK = ("tf_keyphraseness",)
 
 
 class Usage(Signal):
-    kind, group, origins = "usage", USAGE, (Origin.OWN, Origin.BACKGROUND)
+    kind, group = "usage", USAGE
+    origins: ClassVar[tuple[Origin, ...]] = (Origin.OWN, Origin.BACKGROUND)
     declared = (
         *_OF_CONCEPT,
         Feature("tfidf", MENTIONS, "density of mentions beside the usual", ("tf", "idf"), True),
@@ -86,7 +87,7 @@ class Usage(Signal):
         return NOTHING
 
     def describe(self, evidence: Evidence, keys: np.ndarray, earlier: Rows) -> Rows:
-        values = self.arrays["features"].take(concepts_of(keys), axis=1)
+        values = self.arrays["features"].take(self._columns(evidence, keys), axis=1)
         rows = dict(zip(_NAMES, values, strict=True))
         weight = np.log1p(earlier["strength"]) * rows["keyphraseness"]
         rank, best = ranks(documents_of(keys), weight)
@@ -106,6 +107,9 @@ class Usage(Signal):
         counts = np.ascontiguousarray(self.arrays["counts"] @ revision.concepts)
         arrays = usage_arrays(counts, self.arrays["documents"], vocabulary)
         return type(self)(vocabulary, arrays, self.origin)
+
+    def _columns(self, evidence: Evidence, keys: np.ndarray) -> np.ndarray:
+        return concepts_of(keys)
 
 
 def named_concepts(batch: Batch) -> csr_matrix:

@@ -21,11 +21,13 @@ def parse_languages(languages: str | Sequence[str]) -> tuple[str, ...]:
     return codes
 
 
-def language_scores(text: str, languages: tuple[str, ...]) -> list[tuple[str, float]]:
-    """Each language with its probability, likeliest first."""
+def language_scores(
+    text: str, languages: tuple[str, ...] | None, sample: int = _SAMPLE
+) -> list[tuple[str, float]]:
+    """Each of these languages, or of all, with its probability, likeliest first."""
     # The middle says more than the title page, which is often in several languages.
-    start = max(0, (len(text) - _SAMPLE) // 2)
-    ranked = _identifier(languages).rank(text[start : start + _SAMPLE].lower())
+    start = max(0, (len(text) - sample) // 2)
+    ranked = _identifier(languages).rank(text[start : start + sample].lower())
     return [(language, float(score)) for language, score in ranked]
 
 
@@ -34,11 +36,17 @@ def detect(text: str, languages: tuple[str, ...]) -> int:
     return languages.index(language_scores(text, languages)[0][0]) if len(languages) > 1 else 0
 
 
+def can_detect(languages: Sequence[str]) -> bool:
+    return set(languages) <= set(_identifier(None).nb_classes)
+
+
 @lru_cache(maxsize=8)
-def _identifier(languages: tuple[str, ...]) -> Any:
+def _identifier(languages: tuple[str, ...] | None) -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    if languages is None:
+        return identifier
     if unknown := set(languages) - set(identifier.nb_classes):
         raise InputError(
             f"the language '{min(unknown)}' cannot be detected",

@@ -12,13 +12,13 @@ from asiasana.errors import InputError
 from asiasana.model import Model
 from asiasana.plumbing.parallel import worker_count
 from asiasana.ranking.stage import Supervision
-from asiasana.signals.features import Features, Origin
+from asiasana.signals.features import Features
 from asiasana.signals.pairs import find
 from asiasana.signals.signal import Signal
 from asiasana.signals.sparse import entries
 from asiasana.training.examples import Examples
 from asiasana.training.folds import SignalFitter, cross_fit
-from asiasana.training.prior import read_prior
+from asiasana.training.prior import is_pretrained, read_prior
 from asiasana.training.settings import TrainingSettings
 from asiasana.training.stages import fit_stages
 
@@ -53,7 +53,7 @@ def fit(
         settings.method,
         settings.seed,
         settings.pruning,
-        read_prior("trained")[0] if steadied else {},
+        read_prior("pretrained" if is_pretrained(signals) else "trained")[0] if steadied else {},
     )
     stages, about = fit_stages(
         candidates, reader.vocabulary, supervision, examples.texts[rows], gold.getnnz(axis=1), jobs
@@ -74,14 +74,14 @@ def learn_background(
 ) -> tuple[list[Signal], int]:
     """The signals that a background corpus teaches, and from how many documents."""
     reader, what = examples.reader, "background documents"
-    signals = settings.signals(reader.vocabulary, Origin.BACKGROUND)
+    signals = settings.signals(reader, background=True)
     wider = Examples.prepare(documents, reader, signals, describe=1, jobs=jobs, what=what)
     for own, more in zip(examples.forms, wider.forms, strict=True):
         own.update(more)
     # A document in both would show the ranker its own subjects.
     apart = ~np.isin(wider.texts, examples.texts)
     wider = wider.usable(reader.vocabulary.select(settings.include, settings.exclude), apart, what)
-    fitter = SignalFitter(wider, settings, Origin.BACKGROUND)
+    fitter = SignalFitter(wider, settings, background=True)
     return fitter.fit(np.arange(len(wider))), len(wider)
 
 

@@ -29,14 +29,14 @@ class SignalFitter:
     """Fits the signals that suit a corpus to any of its rows."""
 
     def __init__(
-        self, examples: Examples, settings: TrainingSettings, origin: Origin = Origin.OWN
+        self, examples: Examples, settings: TrainingSettings, background: bool = False
     ) -> None:
         self.examples, self.settings, self._memo = examples, settings, Memo()
-        signals = settings.signals(examples.reader.vocabulary, origin)
+        signals = settings.signals(examples.reader, background)
         self.unfitted = [signal for signal in signals if signal.suits(len(examples))]
         # Titles are worth scoring apart in a large corpus, unless they are all that it has.
         lengths = examples.observed["lengths"]
-        self._titles = origin is Origin.OWN and len(lengths) >= LARGE
+        self._titles = not background and len(lengths) >= LARGE
         self._titles &= bool(np.median(lengths) > LONGEST_TITLE)
 
     def fit(self, rows: np.ndarray, given: Sequence[Signal] = ()) -> list[Signal]:

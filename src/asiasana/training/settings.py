@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 from itertools import chain
 
 from asiasana.errors import InputError
 from asiasana.ranking.registry import STAGES
+from asiasana.signals.batch import Reader
 from asiasana.signals.features import Feature, Origin, affected
 from asiasana.signals.ontology import HIERARCHY
 from asiasana.signals.registry import known_signals
 from asiasana.signals.signal import Signal
-from asiasana.vocabulary import Vocabulary
 
 _LEXICAL = "lexical", "usage", "ontology"  # maui and kea++ suggest only what the text names
 
@@ -66,13 +67,15 @@ class TrainingSettings:
         if not {"lexical", *(() if METHODS[self.method] else _PROPOSING)} - set(self.without):
             raise InputError("no signal is left to find candidates", remedy="Leave out fewer.")
 
-    def signals(self, vocabulary: Vocabulary, origin: Origin = Origin.OWN) -> list[Signal]:
-        """Those that training may fit, as yet unfitted."""
-        return [
-            kind(vocabulary, None, origin)
-            for kind, own in known_signals().values()
-            if own is origin and self.allows(kind, origin)
-        ]
+    def signals(self, reader: Reader, background: bool = False) -> list[Signal]:
+        """Those that training may fit to the corpus, or to a background, as yet unfitted."""
+        origins = (Origin.BACKGROUND,) if background else (Origin.OWN, Origin.PRETRAINED)
+        started = (
+            _started(name, reader)
+            for name, (kind, origin) in known_signals().items()
+            if origin in origins and self.allows(kind, origin)
+        )
+        return [signal for signal in started if signal]
 
     def allows(self, kind: type[Signal], origin: Origin) -> bool:
         wanted = self.method == "auto" or origin.prefix + kind.kind in _LEXICAL
@@ -93,3 +96,10 @@ class TrainingSettings:
 def _all_features() -> list[Feature]:
     signals = (kind.features_of(origin) for kind, origin in known_signals().values())
     return [*chain(*signals, *(kind.declared for kind in STAGES))]
+
+
+@lru_cache(maxsize=16)
+def _started(name: str, reader: Reader) -> Signal | None:
+    """Once for all folds of a cross-validation, as pretrained knowledge takes a second."""
+    kind, origin = known_signals()[name]
+    return kind.start(reader, origin)

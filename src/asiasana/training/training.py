@@ -27,7 +27,7 @@ def train(
 ) -> Model:
     if background is not None and settings.method != "auto":
         raise InputError(f"{settings.method} uses no background", remedy="Use the method auto.")
-    signals = settings.signals(reader.vocabulary)
+    signals = settings.signals(reader)
     examples = Examples.prepare(documents, reader, signals, describe=RANKED, jobs=jobs)
     # Here, so that only one copy stays in memory.
     examples = examples.usable(reader.vocabulary.select(settings.include, settings.exclude))

@@ -11,10 +11,11 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from asiasana.signals.associative.descent import descend_rows, sum_rows
-from asiasana.signals.pairs import expand
+from asiasana.signals.pairs import expand, find
 
 SHARPNESS = 17  # turns a cosine into a logit
 _DROPOUT = 25  # of 256 terms
+_DIMENSIONS = 256
 _DAMPING = 1e-3
 
 
@@ -24,7 +25,6 @@ class Schedule(NamedTuple):
     rivals: int  # drawn at random, beside the batch's own subjects
     start: float  # the length of a term's random vector
     rate: float
-    dimensions: int = 256
 
 
 # By the most documents. A small corpus should keep much of the random start, in which texts that
@@ -47,15 +47,19 @@ def train_vectors(
     *,
     seed: int,
     schedule: Schedule | None = None,
+    unjudged: csr_matrix | None = None,
 ) -> np.ndarray:
-    """A vector for each column of `concepts`; the first columns are those of `documents`."""
+    """A vector for each column of `concepts`; the first columns are those of `documents`.
+
+    `unjudged` marks concepts that may be subjects though not listed, and are not pushed away.
+    """
     size, choices = subjects.shape
     schedule = schedule or _SCHEDULES[min(most for most in _SCHEDULES if size <= most)]
-    passes, batch, draws, length, rate, dimensions = schedule
+    passes, batch, draws, length, rate = schedule
     random = np.random.default_rng(seed)
-    table = np.zeros((concepts.shape[1], dimensions), np.float32)
+    table = np.zeros((concepts.shape[1], _DIMENSIONS), np.float32)
     random.standard_normal(dtype=np.float32, out=table[: documents.shape[1]])
-    table *= length / dimensions**0.5
+    table *= length / _DIMENSIONS**0.5
     squares = np.full(len(table), _DAMPING, np.float32)
     texts, names = ((side.indptr, side.indices, side.data) for side in (documents, concepts))
     # The rivals are the batch's other subjects, so common concepts come up too often.
@@ -72,7 +76,13 @@ def train_vectors(
             right, right_lengths = unit(sum_rows(names, rivals, table, 0, salt))
             logits = (left * SHARPNESS) @ right.T
             logits += offsets[rivals]
-            errors = _errors(logits, owners, rivals.searchsorted(gold))
+            right_ones = owners, rivals.searchsorted(gold)
+            if unjudged is not None:
+                kept, (doubters, doubts) = logits[right_ones], expand(unjudged.indptr, rows)
+                which, columns = find(rivals, unjudged.indices[doubts])
+                logits[doubters[which], columns] = -np.inf
+                logits[right_ones] = kept
+            errors = _errors(logits, *right_ones)
             to_left = _across(errors @ right, left) / left_lengths
             to_right = _across(errors.T @ left, right) / right_lengths
             descend_rows(texts, rows, table, _DROPOUT, salt, to_left, squares, rate)

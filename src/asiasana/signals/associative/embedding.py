@@ -1,6 +1,7 @@
 """Documents and concepts as points of one space, learned from the corpus and the labels."""
 
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_matrix, hstack, identity
@@ -15,7 +16,7 @@ _MOST_TERMS = 350_000
 _LABEL_TERMS = 20
 _OWN, _LINKED = 0.5, 0.3  # beside the labels' 1
 _POPULARITY = 0.5
-_SCALE = 500  # of a unit vector's coordinates, which are stored as bytes
+SCALE = 500  # of a unit vector's coordinates, which are stored as bytes
 _BLOCK = 64  # documents
 
 
@@ -30,7 +31,7 @@ class Embedding(Associative):
         title="closeness in meaning",
     )
     proposals = 25
-    origins = (Origin.OWN, Origin.TITLE, Origin.BACKGROUND)
+    origins: ClassVar[tuple[Origin, ...]] = (Origin.OWN, Origin.TITLE, Origin.BACKGROUND)
 
     @classmethod
     def learn(cls, corpus: VectorSet) -> Arrays:
@@ -48,10 +49,8 @@ class Embedding(Associative):
         labels = unit_rows(
             strongest(corpus.label_concepts.T.tocsr()[seen] @ corpus.labels, _LABEL_TERMS)
         )
-        own = identity(everything, np.float32, "csr")[seen] * _OWN
-        own += unit_rows(corpus.links[seen]) * _LINKED
-        concepts = hstack([labels[:, terms], own[:, np.unique(own.indices)]], "csr", np.float32)
-        bias = np.log(subjects.getnnz(axis=0) + 0.5) * _POPULARITY
+        concepts = composition(labels[:, terms], corpus.links, seen)
+        bias = popularity(subjects.getnnz(axis=0))
         rows = np.full(len(uses), -1, np.int32)
         rows[terms] = np.arange(len(terms))
         table = train_vectors(
@@ -61,7 +60,7 @@ class Embedding(Associative):
             bias,
             seed=corpus.seed,
         )
-        points = _directions(concepts @ table)
+        points = directions(concepts @ table)
         table = table[: len(terms)]
         scales = np.maximum(table.max(axis=1), -table.min(axis=1)) / np.float32(127)
         table /= scales[:, None]
@@ -76,7 +75,7 @@ class Embedding(Associative):
         }
 
     def scores(self, vectors: csr_matrix, named: np.ndarray) -> csr_matrix:
-        points, concepts = _directions(self._points(vectors)), self.arrays["concepts"]
+        points, concepts = self.text_points(vectors), self.arrays["concepts"]
         which, columns = find(concepts, concepts_of(named))
         asked = documents_of(named)[which] * len(concepts) + columns
         cells, values = [], []
@@ -93,7 +92,7 @@ class Embedding(Associative):
             )
             found = passed.nonzero()[0]
             cells.append(found + offset)
-            values.append(scores.ravel()[found] / np.float32(_SCALE**2))
+            values.append(scores.ravel()[found] / np.float32(SCALE**2))
         rows, columns = np.divmod(np.concatenate(cells), len(concepts))
         # A text with no known term is near nothing.
         kept = np.count_nonzero(points, axis=1)[rows] > 0
@@ -103,20 +102,22 @@ class Embedding(Associative):
 
     def influence(self, vector: csr_matrix, concept: int) -> np.ndarray:
         rows = self.arrays["rows"][vector.indices]
-        parts = self.arrays["terms"][rows] * (vector.data * self.arrays["scales"][rows])[:, None]
+        parts = self.term_vectors(rows) * (vector.data * self.arrays["scales"][rows])[:, None]
         parts[rows < 0] = 0
         length = np.linalg.norm(parts.sum(axis=0)) + 1e-6
         point = self.arrays["points"][self.arrays["concepts"] == concept].sum(axis=0)
-        return parts @ point / (length * _SCALE)
+        return parts @ point / (length * SCALE)
 
     def renumbered(self, revision: Renumbering) -> Arrays:
         rows = (revision.terms @ (self.arrays["rows"] + 1.0)).astype(np.int32) - 1
-        # A concept that is new has no point, like any that no document has had.
-        heirs = revision.concepts[self.arrays["concepts"]].T.tocsr()
+        return self.moved(revision.concepts) | {"rows": rows}
+
+    def moved(self, concepts: csr_matrix) -> Arrays:
+        """A concept that is new has no point, like any that no document has had."""
+        heirs = concepts[self.arrays["concepts"]].T.tocsr()
         seen = heirs.getnnz(axis=1).nonzero()[0]
-        points = _directions(heirs[seen] @ self.arrays["points"].astype(np.float32))
+        points = directions(heirs[seen] @ self.arrays["points"].astype(np.float32))
         changed = {
-            "rows": rows,
             "width": np.array([heirs.shape[0]]),
             "concepts": seen,
             "points": points.astype(np.int8),
@@ -124,7 +125,10 @@ class Embedding(Associative):
         }
         return self.arrays | changed
 
-    def _points(self, vectors: csr_matrix) -> np.ndarray:
+    def term_vectors(self, rows: np.ndarray) -> np.ndarray:
+        return self.arrays["terms"][rows].astype(np.float32)
+
+    def text_points(self, vectors: csr_matrix) -> np.ndarray:
         rows = self.arrays["rows"][vectors.indices]
         known = (rows >= 0).nonzero()[0]
         used, columns = rows[known], np.arange(len(known))
@@ -132,7 +136,7 @@ class Embedding(Associative):
             used, columns = np.unique(used, return_inverse=True)
         weights = vectors.data[known] * self.arrays["scales"][rows[known]]
         sums = matrix(weights, columns, known.searchsorted(vectors.indptr), len(used))
-        return sums @ self.arrays["terms"][used].astype(np.float32)
+        return directions(sums @ self.term_vectors(used))
 
     @cached_property
     def _concepts(self) -> np.ndarray:
@@ -140,9 +144,20 @@ class Embedding(Associative):
 
     @cached_property
     def _bias(self) -> np.ndarray:
-        return (self.arrays["bias"] * _SCALE**2).round()
+        return (self.arrays["bias"] * SCALE**2).round()
 
 
-def _directions(points: np.ndarray) -> np.ndarray:
+def composition(labels: csr_matrix, links: csr_matrix, concepts: np.ndarray) -> csr_matrix:
+    """What each concept's point is the sum of: its labels' terms, itself and its linked concepts."""
+    own = identity(links.shape[0], np.float32, "csr")[concepts] * _OWN
+    own += unit_rows(links[concepts]) * _LINKED
+    return hstack([labels, own[:, np.unique(own.indices)]], "csr", np.float32)
+
+
+def popularity(uses: np.ndarray) -> np.ndarray:
+    return np.log(uses + 0.5) * _POPULARITY
+
+
+def directions(points: np.ndarray) -> np.ndarray:
     lengths = np.sqrt((points * points).sum(axis=1, keepdims=True)) + np.float32(1e-6)
-    return (points * (_SCALE / lengths)).round().clip(-127, 127)
+    return (points * (SCALE / lengths)).round().clip(-127, 127)

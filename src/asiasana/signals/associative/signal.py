@@ -157,7 +157,7 @@ class Associative(Signal):
             keys, scores = keys[order], scores[order]
             rank, best = ranks(documents_of(keys), scores)
             values = np.array([scores, 1 / (rank + 1), scores / best.clip(1e-9)], np.float32)
-            return Features(keys, tuple(feature.name for feature in self.declared), values)
+            return Features(keys, tuple(feature.name for feature in self.declared[:3]), values)
 
         return evidence.once(self.name, score)
 
