@@ -3,8 +3,8 @@
 import pytest
 
 from asiasana import Document, Vocabulary
+from asiasana.signals.batch import Reader
 from asiasana.signals.matching import MatchKind
-from asiasana.signals.observing import Observer
 from asiasana.signals.pairs import concepts_of
 
 # A language, a text and labels: "+" is found as words of its own, "~" only loosely, "-" not at all.
@@ -149,10 +149,21 @@ def test_labels_in_ordinary_text(tmp_path, language, text, expected):
     labels = [label[1:] for label in expected.split("|")]
     path = tmp_path / "vocabulary.tsv"
     path.write_text("".join(f"<urn:x:{n}>\t{text}\n" for n, text in enumerate(labels)), "utf-8")
-    observer = Observer.of(Vocabulary.load(path), language)
-    matches = observer.read([Document(text)]).matches
+    reader = Reader.of(Vocabulary.load(path), language)
+    matches = reader.read([Document(text)]).matches
     signs = dict.fromkeys(labels, "-")
     for concept, how in zip(concepts_of(matches.keys).tolist(), matches.how.tolist(), strict=True):
-        label = observer.vocabulary.label(concept)
+        label = reader.vocabulary.label(concept)
         signs[label] = "+" if how <= MatchKind.REGROUPED or signs[label] == "+" else "~"
     assert "|".join(sign + label for label, sign in signs.items()) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("arvonlisäveron", [1]), ("arvonlisäverotuksen", [1]), ("arvonlisälaskelma", [0])],
+)
+def test_a_synonym_that_only_begins_a_longer_label_is_no_mention(tmp_path, text, expected):
+    path = tmp_path / "vocabulary.csv"
+    path.write_text("uri,label,alt_label\nurn:a,lisäarvo,arvonlisä\nurn:b,arvonlisävero,", "utf-8")
+    matches = Reader.of(Vocabulary.load(path), "fi").read([Document(text)]).matches
+    assert concepts_of(matches.keys).tolist() == expected

@@ -27,7 +27,8 @@ from asiasana.text.words import LINE, SPACE, STOP
 WORLDS = {
     "fi": (
         "autot|koulut|autokoulut|kouluautot|koirat|koirakoulut|auton koulu|koulun koirat|Salo|salot"
-        "|veljet|tyypin 2 koira|Uusi Salo|alukset|alustat|kirjoittaminen|esimerkit|koulut (kalat)",
+        "|veljet|tyypin 2 koira|Uusi Salo|alukset|alustat|kirjoittaminen|esimerkit|koulut (kalat)"
+        "|alukset ja alustat",
         "auto auton autot auto- koulu koulun koulut koiran koirat autokoulu koulukoiran koira- ja "
         "autokoulukoira koira-auto on Salo salossa Salon Uusi Veli-lehti tyypin 2 1 alusta kala "
         "kirjoittaa esimerkiksi -koulu",

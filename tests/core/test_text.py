@@ -44,6 +44,7 @@ def test_sentences_end_at_stops_and_blank_lines_but_not_at_abbreviations_or_wrap
         ("EU-\nmaat", ["EU-maat"]),
         ("sosiaali-\nja terveys", ["sosiaali-", "ja", "terveys"]),
         (unicodedata.normalize("NFD", "hyönteisiä"), ["hyönteisiä"]),
+        ("muutos¹² km²", ["muutos", "km2"]),
         ("ﬁlosoﬁa", ["filosofia"]),
         ("https://example.org/kissat?a=1, www.example.org ja a@example.org", ["", "", "ja", ""]),
     ],

@@ -129,6 +129,7 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
         by_stem = by_stem[how[by_stem] != MatchKind.GUESSED_MODIFIER]
         taken = _taken(text, firsts, lasts, by_stem, possible & sure, pattern.is_name)
         possible[by_stem] &= ~(taken | apart[by_stem])
+        possible[_synonyms_within(firsts, how, pattern, possible & (firsts == lasts))] = False
     kept = possible.nonzero()[0]
 
     # Several patterns of a concept may fit one place; the surest speaks for them.
@@ -170,6 +171,20 @@ def _taken(
     if len(by_stem):
         taken[find(np.sort(keys_of(firsts[sure], lasts[sure])), keys_of(first, last))[0]] = True
     return taken
+
+
+def _synonyms_within(
+    words: np.ndarray, how: np.ndarray, pattern: Any, single: np.ndarray
+) -> np.ndarray:
+    """The synonyms that only begin a longer label: "arvonlisä" (lisäarvo) in "arvonlisävero"."""
+    parts = (single & (how == MatchKind.COMPOUND_MODIFIER) & (pattern.kind > 0)).nonzero()[0]
+    if not len(parts):
+        return parts
+    whole = single & ((how <= MatchKind.INFLECTED) | (how == MatchKind.DERIVED))
+    longest = np.zeros(words.max() + 1, np.int32)
+    np.maximum.at(longest, words[whole], pattern.letters[whole])
+    within: np.ndarray = parts[longest[words[parts]] > pattern.letters[parts]]
+    return within
 
 
 def _columns(index: Arrays, numbers: np.ndarray) -> Any:

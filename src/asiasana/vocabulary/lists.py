@@ -44,7 +44,7 @@ def annif_rows(path: Path) -> Rows:
 def listed_rows(path: Path) -> Rows:
     """A row for each line; none if the lines are prose or have several cells."""
     lines = [_BULLET.sub("", line.strip().rstrip(",;\t ")) for line in files.read_lines(path)]
-    rows = [(n, line) for n, line in enumerate(lines, 1) if line and not line.startswith("#")]
+    rows = [(n, line) for n, line in enumerate(lines, 1) if re.match(r"(?!#).*\w", line)]
     # A title is a first line that stands apart from a list that is otherwise unbroken.
     blanks = [after[0] - before[0] > 1 for before, after in pairwise(rows)]
     if rows and (rows[0][1].endswith(":") or (blanks[:2] == [True, False] and sum(blanks) == 1)):
