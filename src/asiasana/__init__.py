@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from asiasana.corpus import read_corpus as read_corpus
     from asiasana.corpus.document import Document as Document
     from asiasana.corpus.document import Subject as Subject
+    from asiasana.corpus.harvest.harvesting import harvest as harvest
     from asiasana.corpus.suggestion import Mention as Mention
     from asiasana.corpus.suggestion import Suggestion as Suggestion
     from asiasana.errors import AsiasanaError as AsiasanaError
@@ -34,6 +35,7 @@ _HOMES = {
     "Mention": "corpus.suggestion",
     "Suggestion": "corpus.suggestion",
     "read_corpus": "corpus",
+    "harvest": "corpus.harvest.harvesting",
     "Vocabulary": "vocabulary",
     "Indexer": "indexer",
     "annotate": "annotation",

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import re
 from contextlib import suppress
 
 import pytest
@@ -42,10 +43,11 @@ def test_a_folder_with_subject_files(write, tmp_path):
 )
 def test_short_text_tsv(write, encoding, top):
     text = f'{top}"Sää" ja yö\t<{A}> <{B}>\r\n\r\nÖljy\t{A}\r\nEi aiheita\r\n'
-    assert list(read_corpus(write("a.tsv.gz", gzip.compress(text.encode(encoding))))) == [
-        Document('"Sää" ja yö', "a.tsv.gz:1", (Subject(A), Subject(B))),
-        Document("Öljy", "a.tsv.gz:2", (Subject(A),)),
-        Document("Ei aiheita", "a.tsv.gz:3"),
+    documents = read_corpus(write("a.tsv.gz", gzip.compress(text.encode(encoding))))
+    assert [(document.text, document.subjects) for document in documents] == [
+        ('"Sää" ja yö', (Subject(A), Subject(B))),
+        ("Öljy", (Subject(A),)),
+        ("Ei aiheita", ()),
     ]
 
 
@@ -177,6 +179,13 @@ def test_all_of_fao30(shared):
     [
         (f"Raportin aiheet\t\n\t\n<{A}>\tkoirat\n{B}\n", [(A, "koirat"), (B, None)]),
         (f"Raportin aiheet\nURI\tLabel\n<{A}>\tkoirat\n", [(A, "koirat")]),
+        ("Raportin aiheet\n\nkoirat\nkissat\n", [(None, "koirat"), (None, "kissat")]),
+        ("Vuosikertomus 2020\n\nDogs\nCats\n\n", [(None, "Dogs"), (None, "Cats")]),
+        ("Asiasanat\nkoirat\n", [(None, "koirat")]),
+        ("Terms of the report:\nDogs\n", [(None, "Dogs")]),
+        ("asiasanat\nkoirat\n", [(None, "asiasanat"), (None, "koirat")]),
+        ("Suomi\nkoirat\n", [(None, "Suomi"), (None, "koirat")]),
+        ("Dogs\n\nCats\n\nCows\n", [(None, "Dogs"), (None, "Cats"), (None, "Cows")]),
         (f"kissat\n{A}\n", [(None, "kissat"), (A, None)]),
         ("kissat\n\nkoirat\nURI\n", [(None, "kissat"), (None, "koirat"), (None, "URI")]),
     ],
@@ -202,3 +211,90 @@ def test_rdf_on_standard_input_is_refused_and_not_read_in_part(run):
 def test_suggest_says_when_it_was_given_no_text_or_a_text_for_a_file(run, example_model):
     assert "there is no text" in run("suggest", "--model", example_model, input="\n").stdout
     assert "standard input" in run("suggest", "Koira haukkuu.", "--model", example_model).stderr
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("Teksti, kuva", "musiikki"), ("Koira", "koirat")],
+        [("Teksti", "musiikki"), ("Koira", "koirat")],
+        [("Otsikko; kuvaus", "lehdet"), ("Koira", "koirat")],
+        [("Koira", "koirat"), ("Kuvaus", "asiasanoitus"), ("Kissa", "kissat")],
+    ],
+)
+def test_a_title_that_is_like_a_column_name_is_no_header(write, rows):
+    documents = read_corpus(write("a.tsv", "".join(f"{a}\t{b}\n" for a, b in rows)))
+    assert [(d.text, d.subjects[0].label) for d in documents] == rows
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("corpus", [f"Koira\t<{A}>\n", "Koira\tkoirat\n", "id\ttitle\n1\tKoira\n"])
+def test_a_corpus_beside_its_description_is_no_subject_file(write, tmp_path, corpus, encoding):
+    paths = [write("a.md", "Ohje"), write("a.tsv", corpus, encoding)]
+    for given_as in tmp_path, paths:
+        notes, record = read_corpus(given_as)
+        assert (notes, record.text) == (Document("Ohje", "a.md"), "Koira")
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        ("id\ttitle\tsubjects\r\n1\tSää\tsää\r\n2\tYö\t\r\n", "utf-16"),
+        ("Nimeke\tAsiasanat\r\nSää\tsää\r\nYö\t\r\n", "utf-8"),
+        ("Sää\tsää\r\nYö\työ\r\n", "utf-16"),
+        (f"Sää\t<{A}>\nYö\t<{B}>\n", "utf-8"),
+    ],
+)
+def test_a_table_saved_as_txt_is_a_table(write, content, encoding):
+    path = write("a.txt", content, encoding)
+    first, second = read_corpus(path)
+    assert (first.text, len(first.subjects), second.text) == ("Sää", 1, "Yö")
+    assert [d.text for d in read_corpus(path, input_format="txt")] == [content]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\tSisennetty kappale.\r\n\tToinen kappale.\r\n",
+        "Sisältö\r\n1\tJohdanto\r\n2\tTulokset\r\nTekstiä.\r\n",
+        "Otsikko\tKoirat\r\n\r\nKoira haukkuu.\r\nSe on iloinen.\r\n",
+    ],
+)
+def test_prose_with_tabs_is_one_document(write, text):
+    assert list(read_corpus(write("a.txt", text, "utf-16"))) == [Document(text, "a.txt")]
+
+
+@pytest.mark.parametrize(
+    ("name", "top", "row", "end"),
+    [
+        ("a.tsv", "", "%s\tx\n", ""),
+        ("a.csv", "title,year\n", "%s,2020\n", ""),
+        ("a.jsonl", "", '{"text": "%s"}\n', ""),
+        ("a.xml", "<c>", "<dc><title>%s</title></dc>", "</c>"),
+        ("a.ttl", "", '[] <http://purl.org/dc/terms/title> "%s" .\n', ""),
+    ],
+)
+def test_a_record_keeps_its_id_when_rows_are_moved_or_added(write, name, top, row, end):
+    def ids(*texts):
+        path = write(name, top + "".join(row % text for text in texts) + end)
+        return [document.id for document in read_corpus(path)]
+
+    dog, cat = ids("Koira", "Kissa")
+    new, *others = ids("Susi", "Kissa", "Koira", "Kissa")
+    assert others == [cat, dog, f"{cat}~2"]
+    assert len({new, dog, cat}) == 3
+    assert re.fullmatch(rf"{name}:[0-9a-f]{{12}}", dog)
+
+
+def test_own_keys_in_json(write):
+    entry = {"nro": 7, "id": "x", "Nimi": "Koirat", "text": "Hau.", "luokka": ["koira"]}
+    entry["metadata"] = {"hinta": 5, "vuosi": 2020}
+    path = write("a.jsonl", json.dumps(entry))
+    columns = {"id": "nro", "title": "nimi", "subjects": "luokka", "ignore": "Hinta"}
+    assert list(read_corpus(path, columns=columns)) == [
+        Document(
+            "Koirat\n\nHau.", "7", (Subject(None, "koira"),), {"title": "Koirat", "vuosi": "2020"}
+        )
+    ]
+    with pytest.raises(InputError, match="no record has a column or key 'hinat'"):
+        list(read_corpus(path, columns={"ignore": "hinat"}))

@@ -1,26 +1,79 @@
 import errno
 import gzip
 import io
+import json
+import random
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from asiasana import read_corpus
 from asiasana.errors import InputError, LimitError
 from asiasana.plumbing import files
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 
 
+@pytest.mark.parametrize("encoding", ENCODINGS[:3])
+@given(st.text("abyäöåÄÖšé€ж ;\t\r\n<>", max_size=30).map(lambda text: f"a {text}"))
+def test_any_unicode_text_survives(encoding, text):
+    assert files.decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp850", "mac-roman", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(
+    "text", ["Hyvää päivää", "id;title\r\n1;Hyvää\r\n", "Ålands självstyrelse", "Öljy ja ympäristö"]
+)
+def test_short_finnish_and_swedish_survive(encoding, text):
+    assert files.decode(text.encode(encoding)) == text
+
+
+def test_real_titles_survive(shared):
+    lines = files.read_lines(shared / "finna-fi" / "validate.tsv.gz")
+    titles = [line.partition("\t")[0] for line in lines if "ä" in line][:100]
+    for encoding in "cp1252", "cp850", "mac-roman":
+        saved = [title.encode(encoding, "replace") for title in titles]
+        assert sum(files.decode(data) == data.decode(encoding) for data in saved) >= 97
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("iso-8859-2", "Łódź żółć"), ("iso-8859-7", "Αθήνα"), ("iso-8859-15", "šakki 5 €")],
+)
+def test_a_page_is_in_the_encoding_that_it_declares(write, encoding, text):
+    [page] = read_corpus(write("a.html", f'<meta charset="{encoding}"><p>{text}', encoding))
+    assert page.text == text
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        *[(name, "%s") for name in ("a.txt", "a.md", "a.html", "a.tsv")],
+        ("a.csv", "text\n%s"),
+        *[(name, '{"text": "%s"}') for name in ("a.json", "a.jsonl")],
+        ("a.xml", '<?xml version="1.0" encoding="UTF-8"?><dc><title>%s</title></dc>'),
+    ],
+)
+def test_an_encoding_that_is_named_is_used(write, run, name, form):
+    path = write(name, form % "Ŋŧ", "iso-8859-10")
+    printed = run("convert", path, "--encoding", "ISO-8859-10", "-o", "-").stdout
+    assert json.loads(printed)["text"] == "Ŋŧ"
+
+
+@pytest.mark.parametrize("name", ["finnish", "zip", "a\0"])
+def test_an_unknown_encoding_is_refused(write, name):
+    with pytest.raises(InputError, match="is not an encoding"):
+        read_corpus(write("a.txt", "a"), encoding=name)
+
+
 @pytest.mark.parametrize("encoding", ENCODINGS)
-@given(st.text("abyäöåÄÖšé€ ;\t\r\n<>", max_size=30).map(lambda text: f"a {text}"))
-def test_short_finnish_survives_every_encoding(encoding, text):
-    try:
-        looks_like_utf8 = encoding == "cp1252" and text.encode(encoding).decode() != text
-    except UnicodeDecodeError:
-        looks_like_utf8 = False
-    assert looks_like_utf8 or files.decode(text.encode(encoding)) == text
+@pytest.mark.parametrize("padding", [0, 500])
+def test_a_nul_is_a_space(write, encoding, padding):
+    path = write("a", "Hyvää\0yötä\n" + "\0" * padding, encoding)
+    expected = "Hyvää yötä\n" + " " * padding
+    assert files.read_text(path) == "".join(files.read_lines(path)) == expected
 
 
 @pytest.mark.parametrize("encoding", [*ENCODINGS, "utf-16-be"])
@@ -34,11 +87,13 @@ def test_a_long_file_streams_wherever_its_sample_ends(write, encoding, shift):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        ("pää yö".encode()[:-1], "one encoding"),
-        ("pää".encode("utf-16-le"), "UTF-16 without a BOM"),
+        ("pää yö".encode()[:-1], "stops being utf-8"),
+        ("pää yö\n".encode() + "pää yö\n".encode("cp1252") * 9, "stops being utf-8"),
+        (random.Random(0).randbytes(2000), "not text"),
         (b"%PDF-1.4 plain letters", "a PDF file"),
         (gzip.compress(b"abc" * 99)[:-9], "cut short"),
     ],
+    ids=range(5),
 )
 def test_what_is_not_text_is_named(write, data, cause):
     with pytest.raises(InputError, match=cause):

@@ -63,7 +63,7 @@ def test_real_dublin_core(shared):
     ("content", "error", "message"),
     [
         ("<c><record><title>a</title></record><record><tit", InputError, "cut short"),
-        ("<c>\n<record><title>a & b</title></record></c>", InputError, "line 2.*&amp;"),
+        ("<c>\n<record><title>a</b></record></c>", InputError, "line 2.*mismatch"),
         ("<normit><normi>a</normi></normit>", InputError, "--mapping"),
         ('<OAI-PMH><error code="badVerb"/></OAI-PMH>', InputError, "badVerb"),
         ("koira,kissa", InputError, "not XML"),
@@ -207,3 +207,49 @@ def test_our_own_rdf_reads_back_without_the_machines_subjects(tmp_path, ending):
     ]
     export.write([(document, suggestions)], tmp_path / f"a{ending}", text=True)
     assert list(read_corpus(tmp_path / f"a{ending}")) == [document]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (b"a\x0bb\x00c\x1f", "a b c"),
+        (b"a&#11;b&#x1;c&#0;d&#xFFFE;", "a b c d"),
+        (b"a\xef\xbf\xbfb", "a b"),
+        (b"p\xe4\xe4 ja y\xc3\xb6 \x96 1", "pää ja yö – 1"),
+        (b"&#55357;&#56832; &#xD83D;x &#146;", "😀 \ufffdx ’"),
+        (b"R&D; A & B &amp; p < 0,05 <3 &#;", "R&D; A & B & p < 0,05 <3 &#;"),
+        (b"&auml;&rsquo;&check;", "ä’✓"),
+        (b"<![CDATA[a & b < c]]> &", "a & b < c &"),
+        (b"a &amp;amp; b &amp;amp;amp; &amp;#228; &amp;auml; &amp;copy=1", "a & b & ä ä &copy=1"),
+    ],
+)
+@pytest.mark.parametrize("padding", [0, 65_400, 65_440])  # astride the end of a block
+def test_a_stray_character_costs_no_record(write, written, meant, padding):
+    titles = b"eka" + b" " * padding, written, b"vika"
+    records = b"".join(b"<dc><title>%s</title></dc>" % title for title in titles)
+    path = write("a.xml", b'<?xml version="1.0" encoding="UTF-8"?><c>%s</c>' % records)
+    assert [document.text for document in read_corpus(path)] == ["eka", meant, "vika"]
+
+
+def test_cdata_longer_than_a_block_is_kept(write):
+    text = "a > b & c " * 20_000
+    [document] = read_corpus(write("a.xml", f"<dc><title><![CDATA[{text}]]>&</title></dc>"))
+    assert document.text == f"{text}&"
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_entities_escaped_twice_are_undone_in_every_field(write, dialect):
+    record = (
+        DIALECTS[dialect].replace("lumi", "T&amp;amp;K").replace("Sää", "S&amp;auml;&amp;#228;")
+    )
+    record = record.replace("lunta.", "lunta&amp;#46;")
+    [document] = read_corpus(write("a.xml", f"<record>{record}</record>"))
+    assert (document.text, document.subjects) == (WEATHER.text, (Subject(None, "T&K"),))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("declared", ["", "UTF-8", "ISO-8859-1"])
+def test_a_file_saved_again_under_its_old_declaration(write, declared, encoding):
+    top = f'<?xml version="1.0" encoding="{declared}"?>' if declared else ""
+    [document] = read_corpus(write("a.xml", f"{top}<dc><title>Hyvää yötä</title></dc>", encoding))
+    assert document.text == "Hyvää yötä"

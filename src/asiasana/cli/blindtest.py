@@ -4,11 +4,12 @@ from typing import Any
 import click
 
 from asiasana.cli import options, reading, reporting
+from asiasana.cli.usage import StrictGroup
 
 _PATH = click.Path(path_type=Path)
 
 
-@click.group()
+@click.group(cls=StrictGroup)
 def command() -> None:
     """Let people rate subjects without knowing who gave them.
 

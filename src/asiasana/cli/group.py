@@ -1,5 +1,6 @@
 """The command line. Each command is the `command` of the module that bears its name."""
 
+import io
 import logging
 import os
 import sys
@@ -9,6 +10,7 @@ from typing import Any
 import click
 
 from asiasana import __version__
+from asiasana.cli.usage import StrictGroup
 from asiasana.errors import AsiasanaError
 
 COMMANDS = (
@@ -22,6 +24,7 @@ COMMANDS = (
     "update",
     "vocabulary",
     "convert",
+    "harvest",
     "crossvalidate",
     "experiment",
     "consistency",
@@ -33,7 +36,20 @@ COMMANDS = (
 ALIASES = {"ristiinvalidointi": "crossvalidate"}
 
 
-class _Commands(click.Group):
+class _Commands(StrictGroup):
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        # A pipe on Windows is in a code page that lacks most letters, and JSON must be UTF-8.
+        for stream in sys.stdout, sys.stderr:
+            if isinstance(stream, io.TextIOWrapper):
+                encoding = stream.encoding if stream.isatty() else "utf-8"
+                stream.reconfigure(encoding=encoding, errors="backslashreplace")
+        return super().main(*arguments, **settings)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        return super().resolve_command(ctx, [ALIASES.get(args[0], args[0]), *args[1:]])
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from asiasana.corpus.dspace import DspaceItem
 from asiasana.corpus.marc import MarcRecord
 
 MAX_CHARACTERS = 50_000_000
@@ -20,7 +21,7 @@ class Document:
     """A text with what is known of it.
 
     `metadata` has lower-case field names and never holds the subjects. `marc` is the catalogue
-    record that the document was read from, for writing it back.
+    record and `dspace` the repository's item that the document was read from, for writing back.
     """
 
     text: str
@@ -28,3 +29,4 @@ class Document:
     subjects: tuple[Subject, ...] = ()
     metadata: dict[str, str] = field(default_factory=dict)
     marc: MarcRecord | None = field(default=None, repr=False, compare=False)
+    dspace: DspaceItem | None = field(default=None, repr=False, compare=False)

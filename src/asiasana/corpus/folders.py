@@ -8,17 +8,28 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from asiasana.corpus.document import Subject
-from asiasana.corpus.fields import as_subject, parse_subjects
-from asiasana.corpus.readers.source import DOCUMENTS, READERS
+from asiasana.corpus.fields import as_subject, parse_subjects, role_of
+from asiasana.corpus.readers.source import DOCUMENTS, ITEM, READERS
 from asiasana.errors import AsiasanaError, InputError
 from asiasana.plumbing import files
 from asiasana.plumbing.files import SUBJECT_ENDINGS
 
+_URI_FIRST = re.compile(r"\W*(https?://|urn:)\S+$", re.IGNORECASE)
+_HEADING_WORD = re.compile(
+    r"\b(asiasan|avainsan|aihe(et|\b)|key ?(word|phrase)|subject|topics|ämnesord|nyckelord)",
+    re.IGNORECASE,
+)
+
 log = logging.getLogger(__name__)
 
 
-def walk(folder: Path, on_error: Callable[[AsiasanaError], None]) -> Iterator[Path]:
-    """The readable files at any depth, in the order of their names."""
+def walk(
+    folder: Path, on_error: Callable[[AsiasanaError], None], *, items: bool = True
+) -> Iterator[Path]:
+    """The readable files at any depth, in the order of their names.
+
+    With `items`, a folder in Simple Archive Format gives only its dublin_core.xml.
+    """
     skipped: Counter[str] = Counter()
     visited = set()
     for top, folders, names in os.walk(
@@ -30,6 +41,10 @@ def walk(folder: Path, on_error: Callable[[AsiasanaError], None]) -> Iterator[Pa
         visited.add(real)
         folders[:] = sorted(filter(_is_visible, folders))
         paths = [Path(top, name) for name in sorted(filter(_is_visible, names))]
+        if items and ITEM in names:
+            paths = without_parts_of_items(paths)
+            if "contents" in names:
+                folders[:] = [name for name in folders if Path(top, name, ITEM).exists()]
         for path in without_subject_files(paths):
             if files.ending(path) in READERS:
                 yield path
@@ -40,35 +55,66 @@ def walk(folder: Path, on_error: Callable[[AsiasanaError], None]) -> Iterator[Pa
         log.warning("%s: passed over files that are not documents: %s.", folder, counts)
 
 
+def without_parts_of_items(paths: list[Path]) -> list[Path]:
+    """An item's files are read with its dublin_core.xml. If it lists none, only its metadata is."""
+    items = {p.parent: (p.parent / "contents").is_file() for p in paths if p.name == ITEM}
+
+    def is_part(path: Path) -> bool:
+        return items[path.parent] or path.match("metadata_*.xml") or path.name == "handle"
+
+    return [p for p in paths if p.name == ITEM or p.parent not in items or not is_part(p)]
+
+
 def without_subject_files(paths: list[Path]) -> list[Path]:
     documents = {_stem(path) for path in paths if files.ending(path) in DOCUMENTS}
-    return [p for p in paths if files.ending(p) not in SUBJECT_ENDINGS or _stem(p) not in documents]
+    return [p for p in paths if _stem(p) not in documents or not is_subject_file(p)]
 
 
-def subjects_beside(document: Path) -> tuple[Subject, ...]:
+def is_subject_file(path: files.AnyPath) -> bool:
+    """Whether this is a list of subjects, and not a corpus that has a document's name."""
+    if (ending := files.ending(path)) != ".tsv":
+        return ending in SUBJECT_ENDINGS
+    try:
+        with files.open_bytes(path) as file:
+            head = file.read(1 << 16).replace(b"\0", b"")  # only tabs and ASCII matter here
+    except InputError:
+        return True  # reading it tells why
+    is_corpus = False
+    for line in head.lstrip(b"\xef\xbb\xbf\xff\xfe").splitlines()[:50]:
+        cells = [c.strip(' "').lower() for c in line.decode(errors="replace").split("\t")]
+        if len(cells := list(filter(None, cells))) > 1 and {"text", "title", "abstract"} & set(
+            map(role_of, cells)
+        ):
+            return bool(_URI_FIRST.match(cells[0]))
+        if cells and (_URI_FIRST.match(cells[0]) or cells[0] in ("uri", "label")):
+            return True
+        # A label may have a count or a score beside it; a text has words or URIs.
+        is_corpus |= any(letter.isalpha() for cell in cells[1:] for letter in cell)
+    return not is_corpus
+
+
+def subject_file_of(document: Path) -> str | None:
     stem = _stem(document)
-    for ending in (*SUBJECT_ENDINGS, *map(str.upper, SUBJECT_ENDINGS)):
-        if os.access(stem + ending, os.F_OK):
-            return read_subjects(stem + ending)
-    return ()
+    names = (stem + ending for ending in (*SUBJECT_ENDINGS, *map(str.upper, SUBJECT_ENDINGS)))
+    return next((n for n in names if os.access(n, os.F_OK) and is_subject_file(n)), None)
 
 
-def read_subjects(path: files.AnyPath) -> tuple[Subject, ...]:
+def read_subjects(path: files.AnyPath, encoding: str | None = None) -> tuple[Subject, ...]:
     """A .key or .tsv file. A line is `<uri>`, `<uri> TAB label`, a bare URI or a label."""
     subjects: list[Subject] = []
-    above_gap = 0  # how many stand above the first empty row that follows some
-    for number, line in enumerate(files.read_lines(path), 1):
+    gaps: set[int] = set()  # how many subjects stand above each empty row
+    for number, line in enumerate(files.read_lines(path, encoding), 1):
         cells = [
             cell for cell in (c.strip().strip('"') for c in line.split("\t")) if cell.strip(";, ")
         ]
         if not cells:
-            above_gap = above_gap or len(subjects)
+            gaps.add(len(subjects))
             continue
         if line.startswith(("# ", "```")):
             continue
         is_header = cells[0].casefold() in ("uri", "label") and "://" not in line
         if is_header and (cells[1:] or not subjects):
-            subjects, above_gap = subjects if any(s.uri for s in subjects) else [], 0
+            subjects, gaps = subjects if any(s.uri for s in subjects) else [], set()
             continue
         if "://" not in line and not re.match("<?urn:", cells[0], re.IGNORECASE):
             subjects.append(as_subject(cells[0]))
@@ -80,10 +126,29 @@ def read_subjects(path: files.AnyPath) -> tuple[Subject, ...]:
             raise InputError("this is not a subject", path=path, line=number, remedy=remedy)
         label = labels[0].strip(' ,"') if labels and len(uris) == 1 else None
         subjects += [Subject(uri, label) for uri in uris]
-    title, rest = subjects[:above_gap], subjects[above_gap:]
-    if rest and all(s.uri for s in rest) and not any(s.uri for s in title):
-        subjects = rest
-    return tuple(dict.fromkeys(subjects))
+    inner_gaps = sorted(gaps - {0, len(subjects)})
+    return tuple(dict.fromkeys(subjects[_title_length(subjects, inner_gaps) :]))
+
+
+def _title_length(lines: list[Subject], gaps: list[int]) -> int:
+    """How many of the first lines are a title, which is set apart or written unlike the rest."""
+    length = gaps[0] if gaps else 1
+    title, rest = lines[:length], lines[length:]
+    if not rest or any(line.uri for line in title):
+        return 0
+    first = title[0].label or ""
+    if first.endswith(":") and length == 1:
+        return 1
+    if gaps and all(line.uri for line in rest):
+        return length
+    is_unlike = not first[:1].islower() and any(s.uri or (s.label or "").islower() for s in rest)
+    if len(gaps) == 1 and length <= 3 and not first[:1].islower():
+        return length if is_unlike or length < len(rest) or _HEADING_WORD.search(first) else 0
+    return 1 if _HEADING_WORD.search(first) and (is_unlike or _is_one_word(first)) else 0
+
+
+def _is_one_word(label: str) -> bool:
+    return label.isalpha() and not label.islower()
 
 
 def _stem(path: Path) -> str:

@@ -6,6 +6,8 @@ from typing import Any
 
 from lxml import etree
 
+from asiasana.corpus.fields import unescaped
+
 PARAGRAPH = "\n\n"
 
 _HTML_BLOCKS = (
@@ -60,8 +62,10 @@ def html_text(root: Any, skip: Callable[[Any, str], bool] = lambda *_: False) ->
 
 def without_tags(value: str) -> str:
     """Repositories often keep an abstract as HTML."""
+    if not _HTML_TAG.search(value):
+        value = unescaped(value)  # which may bring its tags to light
     try:
-        return html_text(parse_html(value)) if _HTML_TAG.search(value) else tidy(value)
+        return unescaped(html_text(parse_html(value))) if _HTML_TAG.search(value) else tidy(value)
     except ValueError:
         return tidy(value)
 

@@ -2,8 +2,7 @@
 
 import logging
 import os
-import sqlite3
-import weakref
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
@@ -14,7 +13,8 @@ from typing import Any
 from asiasana.corpus import folders
 from asiasana.corpus.document import Document
 from asiasana.corpus.fields import NAMES
-from asiasana.corpus.readers.source import DOCUMENTS, READERS, Source, read_source
+from asiasana.corpus.ids import TakenIds, TextIds
+from asiasana.corpus.readers.source import DOCUMENTS, ITEM, READERS, Sightings, Source, read_source
 from asiasana.errors import AsiasanaError, InputError
 from asiasana.plumbing import files
 from asiasana.plumbing.files import AnyPath
@@ -32,15 +32,16 @@ def read_corpus(
     columns: Mapping[str, str | Iterable[str]] | None = None,
     mapping: AnyPath | None = None,
     input_format: str | None = None,
+    encoding: str | None = None,
     jobs: int | None = 1,
 ) -> Iterator[Document]:
     """The documents of files and folders, one at a time. '-' is standard input.
 
     A file's ending names its format, unless `input_format` does. `columns` gives a table's own
     column names by role, as in `{"title": "Nimi", "subjects": ["YSO", "Muut"]}`, and `mapping`
-    is a file of XPath expressions for XML. A document that cannot be read raises an error, or
-    is handed to `on_error` while the rest go on. `jobs` processes, or with None all cores,
-    parse PDF, office and HTML files.
+    is a file of XPath expressions for XML. `encoding` is that of text files, if it is not to be
+    detected. A document that cannot be read raises an error, or is handed to `on_error` while
+    the rest go on. `jobs` processes, or with None all cores, parse PDF, office and HTML files.
     """
     given = [Path(p) for group in paths for p in listed(group)]
     for path in given:
@@ -49,35 +50,58 @@ def read_corpus(
             remedy = "Check the path." + " A text goes in a file or on standard input." * is_text
             missing = InputError("there is no such file or folder", path=path, remedy=remedy)
             (on_error or _raise)(missing)
-    forced = f".{input_format.lower().lstrip('.')}" if input_format else None
-    if forced and forced not in READERS:
-        raise InputError(f"'{input_format}' is not a format", remedy=f"Use one of {_endings()}.")
+    forced = _forced(input_format)
     template = Source(
         Path(),
         "",
-        forced or "",
+        forced,
         on_error or _raise,
         _columns(columns or {}),
         Path(mapping) if mapping else None,
+        files.codec_named(encoding) if encoding else None,
+        bool(forced),
     )
     present = [path for path in given if str(path) == "-" or path.exists()]
-    return _documents(_sources(present, template), jobs)
+    return _documents(_sources(present, template), template, jobs)
+
+
+def endings_in(paths: Iterable[AnyPath], input_format: str | None) -> Iterator[str]:
+    """The format of each file that these paths hold, without reading any."""
+    forced = _forced(input_format)
+    for path in map(Path, paths):
+        if forced or not path.is_dir():
+            yield forced or files.ending(path)
+        else:
+            found = (files.ending(name) for *_, names in os.walk(path) for name in names)
+            yield from (ending for ending in found if ending in READERS)
+
+
+def _forced(input_format: str | None) -> str:
+    forced = f".{input_format.lower().lstrip('.')}" if input_format else ""
+    if forced and forced not in READERS:
+        raise InputError(f"'{input_format}' is not a format", remedy=f"Use one of {_endings()}.")
+    return forced
 
 
 def _sources(paths: list[Path], template: Source) -> Iterator[Source]:
-    names = _TakenIds()
+    names = TakenIds()
+    items = not template.mapping and template.ending in ("", ".xml")
 
     def source(path: Path, origin: Path, ending: str) -> Source:
         name = path.relative_to(origin).as_posix()
-        name = names.take(_printable(name), _printable(f"{origin.resolve().name}/{name}"))
+        if items and path.name == ITEM:
+            name, ending = name.removesuffix(ITEM).rstrip("/") or origin.resolve().name, ITEM
+        name = _printable(name)
+        name = names.take(name, lambda: _printable(f"{origin.resolve().name}/") + name)
         return replace(template, path=path, name=name, ending=ending)
 
+    paths = folders.without_parts_of_items(paths) if items else paths
     for path in folders.without_subject_files(paths):
         if str(path) == "-" or not path.is_dir():
             yield source(path, path.parent, template.ending or _ending_of(path, template))
             continue
         found = False
-        for file in folders.walk(path, template.on_error):
+        for file in folders.walk(path, template.on_error, items=items):
             ending = files.ending(file)
             # Under a mapping or a format, other files are attachments or bystanders.
             if ending == (template.ending or (".xml" if template.mapping else ending)):
@@ -93,22 +117,42 @@ def _ending_of(path: Path, template: Source) -> str:
     return ".xml" if template.mapping and ending in ("", ".rdf") else ending
 
 
-def _documents(sources: Iterable[Source], jobs: int | None) -> Iterator[Document]:
-    ids = _TakenIds()
+def _documents(sources: Iterable[Source], template: Source, jobs: int | None) -> Iterator[Document]:
+    ids, unchecked = TakenIds(), False
     for source, documents in _opened(sources, jobs):
-        by_place, repeated = f"{source.name}:", 0  # ids by place differ anyway
+        unchecked |= READERS.get(source.ending) in ("jsonl", "plain")
         try:
-            for document in documents:
-                if source.ending in DOCUMENTS:
-                    document = replace(document, subjects=folders.subjects_beside(source.path))
-                name = document.id
-                if not name.startswith(by_place) and (distinct := ids.take(name)) != name:
-                    document, repeated = replace(document, id=distinct), repeated + 1
-                yield document
+            yield from _completed(documents, source, ids)
         except AsiasanaError as error:
             source.on_error(error)
-        if repeated:
-            log.warning("%s: %d repeated ids were given ~2, ~3 and so on.", source.path, repeated)
+    seen = template.seen
+    if cut := [path for token, path in seen.tokens.items() if token not in seen.followed]:
+        log.warning(
+            "%s: this is not the whole list, for the page ends in a resumption token. "
+            "'asiasana harvest URL' fetches all of it.",
+            cut[-1],
+        )
+    unmet = [n for names in template.columns.values() for n in names if n not in seen.columns]
+    if unchecked and unmet:  # a table says so at its header
+        problem = f"no record has a column or key '{unmet[0]}'"
+        template.on_error(InputError(problem, remedy="Check --column."))
+
+
+def _completed(documents: Iterable[Document], source: Source, ids: TakenIds) -> Iterator[Document]:
+    """The documents of one file, each with an id of its own and any subjects that stand beside."""
+    text_ids, repeated = TextIds(source.name), 0
+    for document in documents:
+        if not (name := document.id):
+            # It is not yet anyone else's, and a copy would cost as much as reading it did.
+            object.__setattr__(document, "id", text_ids.take(document.text))
+        elif (distinct := ids.take(name)) != name:
+            document, repeated = replace(document, id=distinct), repeated + 1
+        is_whole_file = name == source.name and source.ending in DOCUMENTS
+        if is_whole_file and (beside := folders.subject_file_of(source.path)):
+            document = replace(document, subjects=folders.read_subjects(beside, source.encoding))
+        yield document
+    if repeated:
+        log.warning("%s: %d repeated ids were given ~2, ~3 and so on.", source.path, repeated)
 
 
 def _opened(
@@ -117,43 +161,30 @@ def _opened(
     """Each source with its documents. Workers read the files that take real parsing."""
 
     def is_slow(source: Source) -> bool:
-        return source.ending in DOCUMENTS and source.ending != ".txt" and source.path.is_file()
+        takes_parsing = source.ending == ITEM or source.ending in DOCUMENTS
+        return takes_parsing and source.ending != ".txt" and source.path.is_file()
 
     sources, ahead = tee(sources)
-    slow = (replace(source, on_error=_raise) for source in ahead if is_slow(source))
+    slow = (
+        replace(source, on_error=_raise, seen=Sightings()) for source in ahead if is_slow(source)
+    )
     with closing(ordered_map(_read_whole, None, slow, jobs=jobs)) as parsed:
         for source in sources:
             if not is_slow(source):
                 yield source, read_source(source)
-            elif isinstance(outcome := next(parsed), AsiasanaError):
-                source.on_error(outcome)
-            else:
-                yield source, outcome
+                continue
+            documents, errors = next(parsed)
+            for error in errors:
+                source.on_error(error)
+            yield source, documents
 
 
-def _read_whole(_: None, source: Source) -> list[Document] | AsiasanaError:
+def _read_whole(_: None, source: Source) -> tuple[list[Document], list[AsiasanaError]]:
+    errors: list[AsiasanaError] = []
     try:
-        return list(read_source(source))
+        return list(read_source(replace(source, on_error=errors.append))), errors
     except AsiasanaError as error:
-        return error
-
-
-class _TakenIds:
-    """The names taken so far, in a temporary database so that memory does not grow with them."""
-
-    def __init__(self) -> None:
-        self._database = sqlite3.connect("", check_same_thread=False)
-        self._database.execute("CREATE TABLE names (name TEXT PRIMARY KEY, uses) WITHOUT ROWID")
-        weakref.finalize(self, self._database.close)
-
-    def take(self, name: str, second_choice: str | None = None) -> str:
-        if self._database.execute("INSERT OR IGNORE INTO names VALUES (?, 1)", [name]).rowcount:
-            return name
-        if second_choice:
-            return self.take(second_choice)
-        self._database.execute("UPDATE names SET uses = uses + 1 WHERE name = ?", [name])
-        [[uses]] = self._database.execute("SELECT uses FROM names WHERE name = ?", [name])
-        return self.take(f"{name}~{uses}")
+        return [], [*errors, error]
 
 
 def _columns(columns: Mapping[str, str | Iterable[str]]) -> dict[str, list[str]]:
@@ -161,7 +192,11 @@ def _columns(columns: Mapping[str, str | Iterable[str]]) -> dict[str, list[str]]
         raise InputError(
             f"'{unknown[0]}' is not a role of a column", remedy=f"Use {', '.join(ROLES)}."
         )
-    return {role: [column_name(n) for n in listed(names)] for role, names in columns.items()}
+    chosen = {role: [column_name(n) for n in listed(names)] for role, names in columns.items()}
+    roles = Counter(name for names in chosen.values() for name in set(names))
+    if twice := [name for name, count in roles.items() if count > 1]:
+        raise InputError(f"the column '{twice[0]}' is given two roles", remedy="Choose one.")
+    return chosen
 
 
 def listed(one_or_many: Any) -> list[Any]:

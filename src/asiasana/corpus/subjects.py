@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from asiasana.corpus.document import Document, Subject
-from asiasana.corpus.fields import split_at_commas
+from asiasana.corpus.fields import split_at_commas, unescaped
 from asiasana.corpus.labels import LabelFinder
 from asiasana.text.language import parse_languages
 
@@ -106,7 +106,7 @@ class SubjectMapper:
     def _matches(self, subject: Subject) -> Iterator[MappedSubject]:
         found = self.vocabulary.successors(subject.uri) if subject.uri else []
         if not found and subject.label:
-            found = self.labels.candidates(subject.label)
+            found = self.labels.candidates(unescaped(subject.label))
             if len(found) > 1:
                 yield MappedSubject(subject, "ambiguous", found)
                 return

@@ -4,16 +4,15 @@ import logging
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from lxml import etree
 
 from asiasana.corpus.document import Document
-from asiasana.corpus.fields import NAMES, Record, role_of
+from asiasana.corpus.fields import NAMES, Record, role_of, unescaped
 from asiasana.corpus.markup import local_name, without_tags
-from asiasana.corpus.readers.source import DOCUMENTS, Source, read_source
+from asiasana.corpus.readers.source import Source, read_attachment
 from asiasana.corpus.xmlstream import XmlStream
 from asiasana.errors import AsiasanaError, InputError
 from asiasana.plumbing import files
@@ -58,8 +57,8 @@ class XmlMapping:
 
     def read(self, stream: XmlStream, source: Source) -> Iterator[Document]:
         unused = {xpath.path for _, xpath in self._parts}
-        number = 0
-        for number, element in enumerate(self._records(stream), 1):
+        folder, record = source.path.parent / self._folder, None
+        for element in self._records(stream):
             record, attachments = Record(), []
             for name, xpath in self._parts:
                 for value in self._strings(xpath, element):
@@ -69,15 +68,15 @@ class XmlMapping:
                     else:
                         is_prose = name in ("abstract", "text")
                         value = without_tags(value) if is_prose else " ".join(value.split())
-                        record.add(name, value, role_of(name))
+                        record.add(name, unescaped(value), role_of(name))
             try:
-                record.texts += [self._attachment(name, source) for name in attachments]
+                record.texts += [read_attachment(source, folder, name) for name in attachments]
             except AsiasanaError as error:
                 problem = f"an attachment cannot be read: {error.path}: {error.problem}"
                 source.on_error(source.error(problem, error.remedy or "", element.sourceline))
             else:
-                yield record.document(source.id_at(number))
-        if not number:
+                yield record.document()
+        if record is None:
             remedy = (
                 f"The root element is <{local_name(stream.root)}>. Check 'record' in {self._path}."
             )
@@ -120,18 +119,6 @@ class XmlMapping:
                 node = f"{node:.15g}"
             if str(node).strip():
                 yield str(node)
-
-    def _attachment(self, name: str, source: Source) -> str:
-        folder = (source.path.parent / self._folder).resolve()
-        path = (folder / name.replace("\\", "/")).resolve()
-        if "://" in name or not path.is_relative_to(folder):
-            remedy = "Nothing is fetched; 'folder' in the mapping says where the files are."
-            raise InputError(f"it is outside {folder}", path=name, remedy=remedy)
-        if (ending := files.ending(path)) not in DOCUMENTS:
-            remedy = f"Have 'attachments' select only {' '.join(DOCUMENTS)} files."
-            raise InputError("this is not a document", path=path, remedy=remedy)
-        attached = replace(source, path=path, name=name, ending=ending)
-        return "".join(document.text for document in read_source(attached))
 
     def _compile(self, expression: Any) -> Any:
         try:

@@ -2,32 +2,31 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from html.entities import name2codepoint
 from itertools import chain
 from typing import IO, Any
 
 from lxml import etree
 
+from asiasana.corpus.xmlmending import mended_blocks
 from asiasana.errors import InputError, LimitError
 from asiasana.plumbing import files
 from asiasana.plumbing.files import AnyPath
 
-_BLOCK = 1 << 16
 _SAFE: dict[str, Any] = {
+    "encoding": "utf-8",  # whatever the file declares, that is what the blocks are in
     "resolve_entities": "internal",
     "load_dtd": False,
     "no_network": True,
     "remove_comments": True,
     "remove_pis": True,
 }
-_HTML_ENTITY = re.compile(rb"&(?!amp;|lt;|gt;|quot;)([A-Za-z0-9]{2,8});")
 
 
 class XmlStream:
     """`root` is known at once, with its name and namespaces; `whole` or `batches` reads on."""
 
-    def __init__(self, file: IO[bytes], path: AnyPath) -> None:
-        self._path, self._blocks = path, _blocks(file)
+    def __init__(self, file: IO[bytes], path: AnyPath, encoding: str | None = None) -> None:
+        self._path, self._blocks = path, mended_blocks(file, path, encoding)
         self._read: list[bytes] = []
         parser = etree.XMLPullParser(events=("start",), **_SAFE)
         for block in chain(self._blocks, [b""]):
@@ -95,22 +94,5 @@ class XmlStream:
         remedy = "It seems cut short: copy it again." if at_end else "Mend it there."
         if "ntity" in cause:
             remedy = "Write the character itself, and & as &amp;. External entities are not read."
-        elif re.search("ncoding|UTF-8", cause):
-            remedy = "Save it in the encoding that its first line declares."
         problem = f"this is not well-formed XML ({cause[:200]})"
         return InputError(problem, path=self._path, line=line, remedy=remedy)
-
-
-def _blocks(file: IO[bytes]) -> Iterator[bytes]:
-    """The bytes, with the HTML entities that repositories let slip made into XML."""
-    block = file.read(_BLOCK).lstrip()
-    while block:
-        if b"&" in block[-10:]:
-            block += file.readline(10)
-        yield _HTML_ENTITY.sub(_numbered, block)
-        block = file.read(_BLOCK)
-
-
-def _numbered(entity: re.Match[bytes]) -> bytes:
-    code = name2codepoint.get(entity[1].decode())
-    return b"&#%d;" % code if code else entity[0]

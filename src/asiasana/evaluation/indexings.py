@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from asiasana.corpus import Document, Subject, read_corpus
-from asiasana.corpus.folders import SUBJECT_ENDINGS, read_subjects
-from asiasana.corpus.readers.source import RECORDS
+from asiasana.corpus.folders import is_subject_file, read_subjects
+from asiasana.corpus.ids import fingerprint, fingerprint_in
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
 from asiasana.evaluation.rankings import passing
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_BY_TEXT = "text "
+
 Source = files.AnyPath | Iterable[Document]
 
 
@@ -31,6 +33,7 @@ class Indexing(NamedTuple):
     name: str
     human: bool
     documents: dict[str, Document]
+    places: Sequence[str] = ()  # the ids of all its records in order, if they had none of their own
 
     @classmethod
     def of_suggestions(
@@ -49,35 +52,33 @@ def read_indexing(name: str, source: Source, cut: Cut, **reading: Any) -> Indexi
         documents = source
     elif holds_suggestions(Path(source)):
         answers = (
-            (document or f"#{number}", found[: passing([s.score for s in found], *cut)])
-            for number, (document, found) in enumerate(read_suggestions(source), 1)
+            (document or (f"-:{mark}" if mark else ""), found[: passing(_scores(found), *cut)])
+            for document, mark, found in read_suggestions(source)
         )
         return Indexing.of_suggestions(name, answers)
     else:
-        documents = _key_files(Path(source)) or read_corpus(source, **reading)
-    indexed = {key: document for key, document in _by_id(documents).items() if document.subjects}
+        keys = _key_files(Path(source), reading.get("encoding"))
+        documents = keys or read_corpus(source, **reading)
+    listed = _by_id(documents)
+    indexed = {key: document for key, document in listed.items() if document.subjects}
     if not indexed:
         raise InputError(
             f"the indexer {name} has given no subjects",
             remedy="Name a corpus with subjects, or a folder with a .key file for each document.",
         )
-    return Indexing(name, True, indexed)
+    by_text = all(key.startswith(_BY_TEXT) for key in listed)
+    return Indexing(name, True, indexed, list(listed) if by_text else ())
 
 
 def aligned(indexings: Iterable[Indexing]) -> list[Indexing]:
-    """Know a document with no id by its text, for two files may list them in different orders."""
-    keys: dict[str, str] = {}
-    taken: set[str] = set()
-    result = []
-    for indexing in indexings:
-        documents = {}
-        for key, document in indexing.documents.items():
-            if key.startswith("#") and (text := " ".join(document.text.split())):
-                key = keys.setdefault(text, f"{key} of {indexing.name}" if key in taken else key)
-                taken.add(key)
-            documents[key] = document
-        result.append(indexing._replace(documents=documents))
-    return result
+    """Suggestions with neither ids nor texts are in the order of the first indexer's documents."""
+    indexings = list(indexings)
+    places = next((each.places for each in indexings if each.places), ())
+    known_as = {f"#{number}": key for number, key in enumerate(places, 1)}
+    return [
+        each._replace(documents={known_as.get(k, k): d for k, d in each.documents.items()})
+        for each in indexings
+    ]
 
 
 def texts_for(indexings: Sequence[Indexing], documents: Iterable[Document]) -> dict[str, Document]:
@@ -115,25 +116,35 @@ def _names(paths: list[Path | None], kind: str) -> list[str]:
     return [f"{n} {i}" if names.count(n) > 1 else n for i, n in enumerate(names, 1)]
 
 
-def _key_files(folder: Path) -> list[Document]:
+def _scores(suggestions: list[Suggestion]) -> list[float]:
+    return [suggestion.score for suggestion in suggestions]
+
+
+def _key_files(folder: Path, encoding: str | None) -> list[Document]:
     """The subject files of a folder that holds no texts."""
     paths = sorted(p for p in folder.rglob("*") if p.is_file() and not p.name.startswith("."))
-    keys = {p.with_suffix(""): p for p in paths if p.suffix.lower() in SUBJECT_ENDINGS}
+    keys = {p.with_suffix(""): p for p in paths if is_subject_file(p)}
     if any(bare_id(p.name) != p.name and p.with_suffix("") in keys for p in paths):
         return []
     return [
-        Document("", stem.relative_to(folder).as_posix(), read_subjects(path))
+        Document("", stem.relative_to(folder).as_posix(), read_subjects(path, encoding))
         for stem, path in keys.items()
     ]
 
 
 def _by_id(documents: Iterable[Document]) -> dict[str, Document]:
-    """A document that has no id of its own is known by its place in its file."""
+    """A document with no id of its own is known by its text, in whichever file, or its place."""
     documents = list(documents)
     keys = []
+    copies: Counter[str] = Counter()
     for number, document in enumerate(documents, 1):
-        file, _, place = document.id.rpartition(":")
-        by_place = not document.id or (place.isdigit() and files.ending(file) in RECORDS)
-        keys.append(f"#{number}" if by_place else bare_id(document.id))
+        mark = fingerprint_in(document.id)
+        if not document.id and document.text:
+            mark = fingerprint(document.text)
+        if mark:
+            copies[mark] += 1
+            keys.append(_BY_TEXT + mark + (f"~{copies[mark]}" if copies[mark] > 1 else ""))
+        else:
+            keys.append(bare_id(document.id) or f"#{number}")
     repeated = {key for key, count in Counter(keys).items() if count > 1}
     return {d.id if key in repeated else key: d for key, d in zip(keys, documents, strict=True)}

@@ -5,8 +5,9 @@ import logging
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from asiasana.corpus.ids import fingerprint, fingerprint_in
 from asiasana.corpus.readers.source import DOCUMENTS
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
@@ -14,7 +15,14 @@ from asiasana.plumbing import files
 
 log = logging.getLogger(__name__)
 
-Record = tuple[str | None, list[Suggestion]]
+
+class Answer(NamedTuple):
+    """A line of suggestions, with the id and the text's fingerprint as far as it tells them."""
+
+    id: str | None
+    fingerprint: str | None
+    suggestions: list[Suggestion]
+
 
 _FORM = 'Write a line for each document: {"document_id": …, "results": [{"uri": …, "score": …}]}'
 
@@ -29,12 +37,12 @@ def holds_suggestions(path: Path) -> bool:
         return False
 
 
-def read_suggestions(path: files.AnyPath) -> Iterator[Record]:
+def read_suggestions(path: files.AnyPath) -> Iterator[Answer]:
     """Each document's id and its suggestions, best first, from JSON Lines."""
     for number, line in enumerate(files.read_lines(path), 1):
         try:
             if line.strip():
-                yield _record(json.loads(line))
+                yield _answer(json.loads(line))
         except (RecursionError, ValueError) as error:
             problem = (
                 "this is not valid JSON" if isinstance(error, json.JSONDecodeError) else str(error)
@@ -43,9 +51,11 @@ def read_suggestions(path: files.AnyPath) -> Iterator[Record]:
 
 
 def in_order_of(ids: Sequence[str], path: files.AnyPath) -> list[list[Suggestion]]:
-    """The suggestions for these documents: found by id, or in order if the file has no ids."""
+    """The suggestions for these documents: found by id or text, or in order if there is neither."""
     records = list(read_suggestions(path))
-    if not any(name for name, _ in records):
+    marks = list(map(fingerprint_in, ids))
+    by_text = {each.fingerprint: each.suggestions for each in reversed(records) if each.fingerprint}
+    if not any(each.id for each in records) and not by_text.keys() & marks:
         if len(records) != len(ids):
             raise InputError(
                 f"this has suggestions for {len(records)} documents and no ids, "
@@ -53,11 +63,13 @@ def in_order_of(ids: Sequence[str], path: files.AnyPath) -> list[list[Suggestion
                 path=path,
                 remedy="Give each line its document_id, or a line for every document in order.",
             )
-        return [suggestions for _, suggestions in records]
-    exact = {name for name, _ in records} & set(ids)
+        return [each.suggestions for each in records]
+    exact = {each.id for each in records} & set(ids)
     name_of = (lambda name: name) if exact else bare_id
     found: dict[str, list[Suggestion]] = {}
-    for name, suggestions in records:
+    for name, mark, suggestions in records:
+        if not name and mark:
+            continue
         if found.setdefault(name_of(name or ""), suggestions) is not suggestions:
             problem = (
                 f"the document_id '{name}' is on several lines"
@@ -65,7 +77,11 @@ def in_order_of(ids: Sequence[str], path: files.AnyPath) -> list[list[Suggestion
                 else "some lines have no document_id"
             )
             raise InputError(problem, path=path, remedy="Give each document one line, with its id.")
-    missing = [name for name in ids if name_of(name) not in found]
+    answers = [
+        found.get(name_of(name), by_text.get(mark or ""))
+        for name, mark in zip(ids, marks, strict=True)
+    ]
+    missing = [name for name, answer in zip(ids, answers, strict=True) if answer is None]
     if missing and len(missing) == len(ids):
         raise InputError(
             f"no id here, such as '{records[0][0]}', is in the corpus, "
@@ -78,7 +94,7 @@ def in_order_of(ids: Sequence[str], path: files.AnyPath) -> list[list[Suggestion
             "%s: %d documents, such as '%s', have no line and count as having no suggestions.",
             *(path, len(missing), missing[0]),
         )
-    return [found.get(name_of(name), []) for name in ids]
+    return [answer or [] for answer in answers]
 
 
 def bare_id(name: str) -> str:
@@ -87,14 +103,16 @@ def bare_id(name: str) -> str:
     return name.removesuffix(".gz")[: -len(ending)] if ending in DOCUMENTS else name
 
 
-def _record(entry: Any) -> Record:
+def _answer(entry: Any) -> Answer:
     if not isinstance(entry, dict) or not isinstance(entry.get("results"), list):
         raise ValueError("this has no list of 'results'")
     suggestions = list(map(_suggestion, entry["results"]))
     if not any(math.isnan(suggestion.score) for suggestion in suggestions):
         suggestions.sort(key=lambda suggestion: -suggestion.score)
-    name = entry.get("document_id")
-    return None if name is None else str(name), suggestions
+    name, text = entry.get("document_id"), entry.get("text")
+    name = None if name is None else str(name)
+    mark = fingerprint_in(name or "") or (fingerprint(text) if isinstance(text, str) else None)
+    return Answer(name, mark, suggestions)
 
 
 def _suggestion(result: Any) -> Suggestion:

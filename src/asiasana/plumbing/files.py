@@ -1,9 +1,9 @@
 """Opening and writing files: gzip, encodings, limits, and output that is whole or absent."""
 
+import codecs
 import errno
 import gzip
 import io
-import math
 import os
 import re
 import sys
@@ -29,9 +29,19 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 FREE_SPACE = "Free some space, or write to another disk."
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of preference
+# What text that declares nothing may be in. Each further one makes a short title less sure.
+_UNDECLARED = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp850", "mac-roman", "iso8859-2", "cp1250", "cp1251", "cp1253", "cp1254"),
+    *("cp1257", "koi8-r", "shift_jis_2004", "gb18030", "euc_kr", "big5hkscs"),
+)
+# In English, whose only special letters are quotes and dashes, the library's guesses nearly tie.
+_PRIOR: dict[str | None, float] = {"cp1252": 1.1}
+_CONTROLS = bytes([*range(9), *range(14, 32)])
+_BLANKED = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
+_UTF8_LETTER = re.compile(rb"[A-Za-z]\xc3[\xa4\xa5\xa9\xb6\xbc]|\xe2\x80[\x93\x99\x9d]")
 _SAMPLE = 1 << 20
-_SAVE_AS_UTF8 = "Save it as UTF-8."
+_SAVE_AS_UTF8 = "Save it as UTF-8, or name its encoding with --encoding."
 _SIGNATURES = {
     b"%PDF-": "a PDF file (.pdf)",
     b"PK\x03\x04": "a ZIP archive (such as .docx, .xlsx or .odt)",
@@ -79,43 +89,57 @@ def check_unpacked(path: AnyPath) -> None:
             pass
 
 
-def read_text(path: AnyPath) -> str:
-    return decode(read_bytes(path), path)
+def read_text(path: AnyPath, encoding: str | None = None) -> str:
+    return decode(read_bytes(path), path, encoding)
 
 
-def decode(data: bytes, path: AnyPath | None = None) -> str:
-    """Text from UTF-8, UTF-16 or Windows-1252, less its byte order mark. Line ends are kept."""
-    return data.decode(_encoding(data, path))
+def decode(
+    data: bytes, path: AnyPath | None = None, encoding: str | None = None, *, markup: bool = False
+) -> str:
+    """Text less its byte order mark, with a space for a NUL. Line ends are kept.
+
+    `markup` is HTML or XML, which may declare any encoding.
+    """
+    with _decoding(path):
+        return data.decode(encoding_of(data, path, encoding, markup=markup)).replace("\0", " ")
 
 
 @contextmanager
-def open_text(path: AnyPath) -> Iterator[IO[str]]:
+def open_text(path: AnyPath, encoding: str | None = None) -> Iterator[IO[str]]:
     """A stream of text, in the encoding of its first megabyte. Every line ends in LF."""
-    with open_bytes(path) as file:
-        sample = head = file.read(_SAMPLE)
-        if len(head) == _SAMPLE:  # end the sample on a whole character
-            sample = head.rstrip(bytes(range(128, 256)))
-            sample += b" " * (len(sample) % 2)
+    with open_bytes(path) as file, _decoding(path):
+        head = file.read(_SAMPLE)
         rejoined = io.BufferedReader(_Rejoined(head, file), 1 << 16)
-        try:
-            yield io.TextIOWrapper(rejoined, _encoding(sample, path))
-        except UnicodeDecodeError as error:
-            near = error.object[max(error.start - 30, 0) : error.end].decode("ascii", "replace")
-            raise InputError(
-                f"the text stops being {error.encoding} at {near!r}",
-                path=path,
-                remedy=_SAVE_AS_UTF8,
-            ) from error
+        yield io.TextIOWrapper(rejoined, encoding_of(head, path, encoding))
 
 
-def read_lines(path: AnyPath) -> Iterator[str]:
-    """The lines as a text file gives them, with their LF."""
-    with open_text(path) as file:
+def read_lines(path: AnyPath, encoding: str | None = None) -> Iterator[str]:
+    """The lines as a text file gives them, with their LF, and with a space for a NUL."""
+    with open_text(path, encoding) as file:
         for number, line in enumerate(iter(partial(file.readline, MAX_LINE), ""), 1):
             if len(line) == MAX_LINE:
                 problem = f"a line may have up to {MAX_LINE:,} characters"
                 raise LimitError(problem, path=path, line=number, remedy="Split it.")
-            yield line
+            yield line.replace("\0", " ") if "\0" in line else line
+
+
+def encoding_of(
+    data: bytes, path: AnyPath | None, given: str | None = None, *, markup: bool = False
+) -> str:
+    """The codec for text that is or begins with these bytes."""
+    if data.startswith(tuple(_SIGNATURES)):
+        raise not_a("text", data, path)
+    name = codec_named(given or _detected(data, path, markup))
+    return "utf-8-sig" if name in ("ascii", "utf-8") else name
+
+
+def codec_named(encoding: str) -> str:
+    try:
+        "".encode(encoding)  # refuses codecs that are not for text, such as 'zip'
+    except (LookupError, ValueError):
+        remedy = "Use a name such as utf-8, utf-16, windows-1252, iso-8859-2, cp850 or mac-roman."
+        raise InputError(f"'{encoding}' is not an encoding", remedy=remedy) from None
+    return codecs.lookup(encoding).name
 
 
 def open_zip(data: bytes, path: AnyPath, kind: str) -> "ZipFile":
@@ -240,28 +264,40 @@ def _too_large(path: AnyPath) -> LimitError:
     return LimitError(problem, path=path, remedy="Split it.")
 
 
-def _encoding(data: bytes, path: AnyPath | None) -> str:
-    from charset_normalizer import from_bytes
+def _detected(data: bytes, path: AnyPath | None, markup: bool) -> str:
+    import chardet
 
-    # The library's judgement of what looks like language refuses short Finnish, so it is off.
-    fits = from_bytes(
-        data, 1, 8, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    # A stray control character or padding does not make a text binary, as many of them do.
+    strays = len(data.rstrip(b"\0")) - len(data.translate(None, _CONTROLS))
+    sample = data.translate(_BLANKED) if strays <= 1 + len(data) // 20 else data
+    guesses = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        max_bytes=len(sample) + 1,
+        include_encodings=None if markup else _UNDECLARED,
+        prefer_superset=not sample.isascii(),
+        compat_names=False,
     )
-    fit = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
-    text = str(fit) if fit is not None else ""
-    if data.startswith(tuple(_SIGNATURES)):
-        raise not_a("text", data, path)
-    if "\0" in text:
-        problem = "this has NUL characters, so it is not text, or it is UTF-16 without a BOM"
-        raise InputError(problem, path=path, remedy=f"Check its ending. {_SAVE_AS_UTF8}")
-    # 'Ã¤' is what Windows-1252 makes of UTF-8 that was cut short or joined to something else.
-    if fit is None or (fit.encoding == "cp1252" and re.search("Ã[¤¥¶©]", text)):
+    found = max(guesses, key=lambda g: g["confidence"] * _PRIOR.get(g["encoding"], 1))["encoding"]
+    if found is None:
+        raise InputError("this is not text", path=path, remedy=f"Check its ending. {_SAVE_AS_UTF8}")
+    # Damaged UTF-8 is valid in any 8-bit encoding, where all its other letters would be garbled.
+    return "utf-8" if not found.startswith("utf") and _UTF8_LETTER.search(data) else found
+
+
+@contextmanager
+def _decoding(path: AnyPath | None) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        near = error.object[max(error.start - 30, 0) : error.end].decode("ascii", "replace")
+        name = error.encoding.replace("charmap", "in one encoding")
+        remedy = f"Check that it is whole. {_SAVE_AS_UTF8}"
         raise InputError(
-            "this is not text in one encoding: UTF-8, UTF-16 or Windows-1252",
-            path=path,
-            remedy=f"Check that it is whole and has the right ending. {_SAVE_AS_UTF8}",
-        )
-    return fit.encoding.replace("utf_8", "utf_8_sig")
+            f"the text stops being {name} at {near!r}", path=path, remedy=remedy
+        ) from error
+    except UnicodeError as error:  # UTF-16 that does not say which way round it is
+        raise InputError(str(error), path=path, remedy=_SAVE_AS_UTF8) from error
 
 
 class _Rejoined(io.RawIOBase):

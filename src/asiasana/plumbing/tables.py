@@ -1,27 +1,27 @@
-"""CSV, TSV and xlsx: read as people save them, written for Finnish Excel."""
+"""Tables: read as people save them, written for Finnish Excel."""
 
 import csv
 import io
 import logging
 import re
-import warnings
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import datetime
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from asiasana.errors import AsiasanaError, InputError, LimitError
-from asiasana.plumbing import files
+from asiasana.plumbing import files, workbooks
+from asiasana.plumbing.delimited import ONE_COLUMN, Row, split_rows
 from asiasana.plumbing.files import NOT_IN_XML, AnyPath
 
-ENDINGS = (".csv", ".tsv", ".xlsx")
+ENDINGS = (".csv", ".tsv", ".xlsx")  # that are written
+READ_ENDINGS = (".csv", ".tsv", *workbooks.ENDINGS)
 HEADER_WITHIN = 50  # rows
-MAX_XLSX_ROWS = 1_048_576
+MAX_XLSX_ROWS = workbooks.MAX_ROWS
 MAX_XLSX_CELL = 32_767
 
-Row = tuple[int, list[str]]
 IsHeader = Callable[[list[str]], bool]
+OnError = Callable[[AsiasanaError], None]
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _GUARD = re.compile(rf"^'(?={_FORMULA.pattern})")
@@ -32,47 +32,68 @@ class NoHeaderError(InputError):
 
 
 def read_table(
+    path: AnyPath, is_header: IsHeader, **options: Any
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """As `read_rows`, but each row's cells by case-folded column name, and not the header.
+
+    The cells of columns with the same name are joined by line feeds.
+    """
+    rows = read_rows(path, is_header, **options)
+    names = column_names(next(rows)[1])
+    for line, cells in rows:
+        row = dict.fromkeys(names, "")
+        for name, cell in zip(names, cells, strict=True):
+            if cell:
+                row[name] = f"{row[name]}\n{cell}" if row[name] else cell
+        yield line, row
+
+
+def read_rows(
     path: AnyPath,
     is_header: IsHeader,
     *,
     remedy: str = "Name the columns in the first row.",
-    on_error: Callable[[AsiasanaError], None] | None = None,
+    on_error: OnError | None = None,
     lines: Iterator[str] | None = None,
     ending: str | None = None,
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row under the header: its line, and its trimmed cells by case-folded column name.
+    encoding: str | None = None,
+) -> Iterator[Row]:
+    """The header and each row under it: its line, and a trimmed cell for every column.
 
-    `is_header` is asked about the case-folded cells of the first rows. Every row has every
-    column, and the cells of columns with the same name are joined by line feeds. `lines`
-    stands in for a text file that is already open, and `ending` for the path's own.
+    `is_header` is asked about the case-folded cells of the first rows. `lines` stands in for a
+    text file that is already open, and `ending` for the path's own.
     """
-    if (ending or files.ending(path)) == ".xlsx":
-        rows = _xlsx_rows(path, is_header, remedy)
+
+    def refuse(line: int, problem: str, remedy: str) -> None:
+        error = InputError(problem, path=path, line=line, remedy=remedy)
+        if on_error is None:
+            raise error
+        on_error(error)
+
+    if (ending or files.ending(path)) in workbooks.ENDINGS:
+        rows = _sheet_rows(path, is_header, remedy)
     else:
-        rows = _csv_rows(lines or files.read_lines(path), path, is_header, remedy)
-    header = next(rows)[1]
-    names = [name or f"column {n}" for n, name in enumerate(_names(header), 1)]
+        rows = _text_rows(
+            lines or files.read_lines(path, encoding), path, is_header, remedy, refuse
+        )
+    line, header = next(rows)
+    header = [cell.strip() for cell in header]
+    width = len(header)
+    yield line, header
     for line, cells in rows:
-        cells = [cell.strip() for cell in cells]
-        if not any(cells) or cells == header:
+        cells = [_GUARD.sub("", c) if c[:1] == "'" else c for c in map(str.strip, cells)]
+        if not any(cells) or (width > 1 and cells == header):
             continue
-        if any(cells[len(names) :]):
-            error = InputError(
-                f"this row has {len(cells)} cells and the header has {len(names)}",
-                path=path,
-                line=line,
-                remedy="Name every column, and put a cell that holds the separator in quotes.",
+        if len(cells) == width:
+            yield line, cells
+        elif not any(cells[width:]):
+            yield line, (cells + [""] * width)[:width]
+        else:
+            refuse(
+                line,
+                f"this row has {len(cells)} cells and the header has {width}",
+                "Name every column, and put a cell that holds the separator in quotes.",
             )
-            if on_error is None:
-                raise error
-            on_error(error)
-            continue
-        row = dict.fromkeys(names, "")
-        for name, cell in zip(names, cells, strict=False):
-            if cell:
-                cell = _GUARD.sub("", cell) if cell[0] == "'" else cell
-                row[name] = f"{row[name]}\n{cell}" if row[name] else cell
-        yield line, row
 
 
 def write_table(path: AnyPath, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -97,12 +118,29 @@ def column_name(name: str) -> str:
     return " ".join(name.replace("\ufeff", "").casefold().split())
 
 
-def _names(cells: list[str]) -> list[str]:
-    return [column_name(cell) for cell in cells]
+def column_names(header: list[str]) -> list[str]:
+    return [column_name(cell) or f"column {n}" for n, cell in enumerate(header, 1)]
 
 
-def _find_header(rows: Sequence[Row], is_header: IsHeader) -> int | None:
-    return next((n for n, (_, row) in enumerate(rows) if any(row) and is_header(_names(row))), None)
+def _headers(rows: Sequence[Row], is_header: IsHeader) -> Iterator[int]:
+    """The places of the rows that could be the header."""
+    for place, (_, cells) in enumerate(rows):
+        if any(cells) and is_header([column_name(cell) for cell in cells]):
+            yield place
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _is_under_title(rows: Sequence[Row], place: int) -> bool:
+    """Whether this row names several columns, with nothing but one cell above it.
+
+    That cell is then a title, though it be a word like "Kuvaus" that could name a column.
+    """
+    cells = rows[place][1]
+    is_prose = any(cell.startswith(" ") for cell in cells)
+    return _filled(cells) > 1 and not is_prose and sum(_filled(c) for _, c in rows[:place]) == 1
 
 
 def _no_header(path: AnyPath, lines: Iterable[str], remedy: str) -> NoHeaderError:
@@ -111,81 +149,57 @@ def _no_header(path: AnyPath, lines: Iterable[str], remedy: str) -> NoHeaderErro
     return NoHeaderError(f"no row names the expected columns; {found}", path=path, remedy=remedy)
 
 
-def _csv_rows(
-    lines: Iterator[str], path: AnyPath, is_header: IsHeader, remedy: str
+def _text_rows(
+    lines: Iterator[str],
+    path: AnyPath,
+    is_header: IsHeader,
+    remedy: str,
+    refuse: Callable[[int, str, str], None],
 ) -> Iterator[Row]:
     """The rows from the header on, split by the separator under which a header shows best."""
-    csv.field_size_limit(files.MAX_LINE)
     top = list(islice(lines, HEADER_WITHIN))
     choices = []
     for separator in ",;\t|":
-        rows = list(_split(top, separator, 1, path, strict=False))
-        if (at := _find_header(rows, is_header)) is not None:
+        rows = list(split_rows(iter(top), separator))
+        for at in islice(_headers(rows, is_header), 2):
             line, header = rows[at]
             overlong = sum(len(cells) > len(header) for _, cells in rows[at:])
-            choices.append((line, -len(header), overlong, separator))
+            rank = not _is_under_title(rows, at), line, -len(header), overlong
+            choices.append((rank, line, len(header), separator))
     if not choices:
         raise _no_header(path, top, remedy)
-    line, _, _, separator = min(choices, key=lambda choice: choice[:3])
-    return _split(chain(top[line - 1 :], lines), separator, line, path, strict=True)
+    _, line, width, separator = min(choices, key=lambda choice: choice[0])
+    return split_rows(
+        chain(top[line - 1 :], lines),
+        separator if width > 1 else ONE_COLUMN,
+        width=width,
+        first_line=line,
+        on_unpaired=lambda line: refuse(
+            line,
+            "the quotation marks of this row do not pair up",
+            'Check that the file is whole. Inside quotes, write " as "".',
+        ),
+    )
 
 
-def _split(
-    lines: Iterable[str], separator: str, first: int, path: AnyPath, *, strict: bool
-) -> Iterator[Row]:
-    tabs = separator == "\t"
-    reader = csv.reader(lines, delimiter=separator, strict=strict, skipinitialspace=not tabs)
-    line = first
-    try:
-        for cells in reader:
-            yield line, cells
-            line = first + reader.line_num
-    except csv.Error as error:
-        raise InputError(
-            f"the quotation marks of this row do not pair up ({error})",
-            path=path,
-            line=line,
-            remedy='Check that the file is whole. Inside quotes, write " as "".',
-        ) from error
-
-
-def _xlsx_rows(path: AnyPath, is_header: IsHeader, remedy: str) -> Iterator[Row]:
+def _sheet_rows(path: AnyPath, is_header: IsHeader, remedy: str) -> Iterator[Row]:
     """The rows from the header on, of the first sheet that has one."""
-    from openpyxl import load_workbook
-
-    data = files.read_bytes(path)
-    files.open_zip(data, path, "an xlsx workbook")
     seen, found = [], None
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()  # some programs state them wrongly
-            values = islice(sheet.iter_rows(values_only=True), MAX_XLSX_ROWS)
-            rows = enumerate(([_xlsx_text(value) for value in row] for row in values), 1)
-            top = list(islice(rows, HEADER_WITHIN))
-            seen += [", ".join(filter(None, cells)) for _, cells in top]
-            if (at := _find_header(top, is_header)) is None:
-                continue
-            if found is None:
-                found = sheet.title
-                yield from chain(top[at:], rows)
-            else:
-                logging.getLogger(__name__).warning(
-                    "%s: only the sheet '%s' was read, not '%s'.", path, found, sheet.title
-                )
-    except Exception as error:  # the library passes on whatever its parsers raise
-        raise files.not_a("an xlsx workbook", data, path, b"PK") from error
+    for name, rows in workbooks.sheets(path):
+        top = list(islice(rows, HEADER_WITHIN))
+        seen += [", ".join(filter(None, cells)) for _, cells in top]
+        if not (places := list(islice(_headers(top, is_header), 2))):
+            continue
+        if found is None:
+            found = name
+            at = places[-1] if _is_under_title(top, places[-1]) else places[0]
+            yield from chain(top[at:], rows)
+        else:
+            logging.getLogger(__name__).warning(
+                "%s: only the sheet '%s' was read, not '%s'.", path, found, name
+            )
     if found is None:
         raise _no_header(path, seen, remedy)
-
-
-def _xlsx_text(value: Any) -> str:
-    if isinstance(value, datetime):
-        return value.isoformat().removesuffix("T00:00:00")
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value).replace("_x000D_", "")
 
 
 def _csv_cell(value: Any) -> Any:

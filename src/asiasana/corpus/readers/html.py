@@ -26,7 +26,8 @@ _FURNITURE = re.compile(
 
 
 def read(source: Source) -> Iterator[Document]:
-    root = parse(files.read_text(source.path), source)
+    page = files.decode(files.read_bytes(source.path), source.path, source.encoding, markup=True)
+    root = parse(page, source)
     yield Document("" if root is None else _content(root), source.name)
 
 

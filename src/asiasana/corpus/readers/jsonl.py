@@ -19,13 +19,11 @@ def read(source: Source) -> Iterator[Document]:
     if source.ending == ".json":
         yield from _read_whole(source)
         return
-    number = 0
-    for line, text in enumerate(files.read_lines(source.path), 1):
+    for line, text in enumerate(files.read_lines(source.path, source.encoding), 1):
         if text.isspace():
             continue
-        number += 1
         try:
-            document = _document(_parse(text), source.id_at(number))
+            document = _document(_parse(text), source)
         except ValueError as error:
             source.on_error(
                 source.error(
@@ -38,7 +36,7 @@ def read(source: Source) -> Iterator[Document]:
 
 def _read_whole(source: Source) -> Iterator[Document]:
     try:
-        value = _parse(files.read_text(source.path))
+        value = _parse(files.read_text(source.path, source.encoding))
     except ValueError as error:
         remedy = f"{_FORM}. A file with one on each line ends in .jsonl."
         raise source.error(_problem(error), remedy, getattr(error, "lineno", None)) from error
@@ -46,7 +44,7 @@ def _read_whole(source: Source) -> Iterator[Document]:
         value = value["documents"]
     for number, entry in enumerate(value if isinstance(value, list) else [value], 1):
         try:
-            document = _document(entry, source.id_at(number) if entry is not value else source.name)
+            document = _document(entry, source, source.name if entry is value else "")
         except ValueError as error:
             source.on_error(source.error(f"document {number}: {error}", f"{_FORM}."))
         else:
@@ -69,10 +67,12 @@ def _problem(error: ValueError) -> str:
     return str(error)
 
 
-def _document(entry: Any, default_id: str) -> Document:
+def _document(entry: Any, source: Source, default_id: str = "") -> Document:
     if not isinstance(entry, dict):
         raise ValueError("this is not a JSON object")
     entry = {column_name(key): value for key, value in entry.items() if value is not None}
+    if source.columns:
+        entry = _as_chosen(entry, source)
     text, metadata = entry.pop("text", None), entry.pop("metadata", {})
     if not isinstance(text, str | None) or not isinstance(metadata, dict):
         raise ValueError("'text' must be a string and 'metadata' an object")
@@ -94,6 +94,34 @@ def _document(entry: Any, default_id: str) -> Document:
     if not document.text:
         raise ValueError("this has no 'text'")
     return document
+
+
+def _as_chosen(entry: dict[str, Any], source: Source) -> dict[str, Any]:
+    """The entry with the user's own keys, at its top or in its metadata, under the usual names."""
+    chosen: dict[str, list[Any]] = {}
+
+    def others(fields: dict[str, Any]) -> dict[str, Any]:
+        kept = {}
+        for key, value in fields.items():
+            name = column_name(key)
+            if role := source.chosen_role(name):
+                chosen.setdefault(role, []).append(value)
+            elif role_of(name) not in source.columns:
+                kept[key] = value
+        return kept
+
+    entry = others(entry)
+    if isinstance(entry.get("metadata"), dict):
+        entry["metadata"] = others(entry["metadata"])
+    for role, values in chosen.items():
+        if role == "subjects":
+            entry[role] = [s._asdict() for value in values for s in _subjects(value)]
+        elif role != "ignore":
+            parts = list(filter(None, map(_flat, values)))
+            entry[role] = "".join(parts[:1]) if role == "id" else "\n\n".join(parts)
+    if "text" in entry and chosen.keys() & {"title", "abstract"}:
+        entry["fulltext"] = entry.pop("text")  # it is no longer all of the text
+    return entry
 
 
 def _subjects(value: Any) -> Iterator[Subject]:

@@ -18,7 +18,7 @@ _FRONT_MATTER = re.compile(r"\s*---\n(\w+:.*?)\n(?:---|\.\.\.)\n", re.DOTALL)
 
 
 def read(source: Source) -> Iterator[Document]:
-    text = files.read_text(source.path).replace("\r\n", "\n").replace("\r", "\n")
+    text = files.read_text(source.path, source.encoding).replace("\r\n", "\n").replace("\r", "\n")
     if len(text) > MAX_CHARACTERS:
         raise source.too_long()
     if front := _FRONT_MATTER.match(text):  # its tags would give the subjects away

@@ -27,15 +27,15 @@ def read(source: Source) -> Iterator[Document]:
         graph[quad.subject][_local(quad.predicate.value)].append(quad.object)
     graph = dict(graph)
     guesses = _given_by_machines_only(graph)
-    number = 0
+    found = False
     for resource, facts in graph.items():
         if not _NOT_DOCUMENTS.isdisjoint(_types(facts)):
             continue
         record = _record(resource, graph, guesses)
-        if (document := record.document(source.id_at(number + 1))).text:
-            number += 1
+        if (document := record.document()).text:
+            found = True
             yield document
-    if not number:
+    if not found:
         remedy = "Give documents a dct:title or dct:abstract. A vocabulary goes in --vocabulary."
         raise source.error("this RDF describes no documents with text", remedy)
 

@@ -1,16 +1,19 @@
 """A module for each format, imported when the format is met.
 
 Each has `read(source) -> Iterator[Document]`. It hands a fault of one record to
-`source.on_error` and goes on, and raises when the rest of the file cannot be read.
+`source.on_error` and goes on, and raises when the rest of the file cannot be read. A record with
+no id of its own gets one afterwards.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 
 from asiasana.corpus.document import MAX_CHARACTERS, Document
+from asiasana.corpus.fields import role_of
 from asiasana.errors import AsiasanaError, InputError, LimitError
+from asiasana.plumbing import files, workbooks
 
 # A file that is one document, and may have its subjects in a file beside it.
 DOCUMENTS = {
@@ -25,8 +28,7 @@ DOCUMENTS = {
 # A file of records.
 RECORDS = {
     ".tsv": "tsv",
-    ".csv": "table",
-    ".xlsx": "table",
+    **dict.fromkeys((".csv", *workbooks.ENDINGS), "table"),
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "jsonl",
@@ -35,6 +37,16 @@ RECORDS = {
     **dict.fromkeys((".ttl", ".nt", ".nq", ".trig", ".rdf", ".jsonld"), "rdf"),
 }
 READERS = DOCUMENTS | RECORDS
+ITEM = "dublin_core.xml"  # stands for a folder in Simple Archive Format, and for its ending
+
+
+@dataclass
+class Sightings:
+    """What one file may lack if another of the corpus has it."""
+
+    columns: set[str] = field(default_factory=set)  # of those that the user named
+    tokens: dict[str, Path] = field(default_factory=dict)  # with which OAI-PMH pages end
+    followed: set[str] = field(default_factory=set)  # with which they were asked for
 
 
 @dataclass(frozen=True)
@@ -47,9 +59,27 @@ class Source:
     on_error: Callable[[AsiasanaError], None]
     columns: Mapping[str, list[str]]
     mapping: Path | None = None
+    encoding: str | None = None
+    forced: bool = False  # the ending was asked for, so the content has no say
+    seen: Sightings = field(default_factory=Sightings)
 
-    def id_at(self, place: int) -> str:
-        return f"{self.name}:{place}"
+    def id_at(self, _place: int) -> str:
+        return ""
+
+    def chosen_role(self, name: str) -> str | None:
+        role = next((role for role, names in self.columns.items() if name in names), None)
+        if role:
+            self.seen.columns.add(name)
+        return role
+
+    def role_for(self, name: str) -> str | None:
+        """A role that the user gave to another column is taken, but subjects are never metadata."""
+        if chosen := self.chosen_role(name):
+            return chosen
+        role = role_of(name)
+        if role in self.columns:
+            return "ignore" if role in ("subjects", name) else None
+        return role
 
     def error(self, problem: str, remedy: str, line: int | None = None) -> InputError:
         return InputError(problem, path=self.path, line=line, remedy=remedy)
@@ -67,9 +97,24 @@ class Source:
 
 def read_source(source: Source) -> Iterator[Document]:
     """The documents of one file. A file with an unknown ending is tried as plain text."""
-    reader = import_module(f"asiasana.corpus.readers.{READERS.get(source.ending, 'plain')}")
-    for document in reader.read(source):
+    module = "saf" if source.ending == ITEM else READERS.get(source.ending, "plain")
+    for document in import_module(f"asiasana.corpus.readers.{module}").read(source):
         if len(document.text) > MAX_CHARACTERS:
-            source.on_error(source.too_long(f"the text of {document.id}"))
+            source.on_error(source.too_long(f"the text of {document.id or 'a record'}"))
         else:
             yield document
+
+
+def read_attachment(source: Source, folder: Path, name: str) -> str:
+    """The text of a document that a record names, which must be within the folder."""
+    folder = folder.resolve()
+    path = (folder / name.replace("\\", "/")).resolve()
+    if "://" in name or not path.is_relative_to(folder):
+        remedy = "Nothing is fetched or read from elsewhere. Put the file there."
+        remedy += " 'folder' in the mapping says where the files are." * bool(source.mapping)
+        raise InputError(f"it is outside {folder}", path=name, remedy=remedy)
+    if (ending := files.ending(path)) not in DOCUMENTS:
+        remedy = f"Have 'attachments' select only {' '.join(DOCUMENTS)} files."
+        raise InputError("this is not a document", path=path, remedy=remedy)
+    attached = replace(source, path=path, name=name, ending=ending, forced=True)
+    return "".join(document.text for document in read_source(attached))

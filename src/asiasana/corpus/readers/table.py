@@ -1,10 +1,11 @@
-"""CSV and xlsx with a record on each row."""
+"""A table with a record on each row, be it anyone's or DSpace's batch CSV."""
 
 import logging
 from collections.abc import Iterator
 
+from asiasana.corpus import dspace
 from asiasana.corpus.document import Document
-from asiasana.corpus.fields import Record, role_of
+from asiasana.corpus.fields import Record, role_of, unescaped
 from asiasana.corpus.readers.source import Source
 from asiasana.plumbing import tables
 
@@ -14,34 +15,39 @@ log = logging.getLogger(__name__)
 
 
 def read(source: Source, lines: Iterator[str] | None = None) -> Iterator[Document]:
-    chosen = {name: role for role, names in source.columns.items() for name in names}
+    chosen = [name for names in source.columns.values() for name in names]
     names_text = any(role in source.columns for role in _TEXT_ROLES)
 
     def is_header(names: list[str]) -> bool:
-        return chosen.keys() <= set(names) and (names_text or has_text_column(names))
+        return set(chosen) <= set(names) and (names_text or has_text_column(names))
 
     remedy = (
         f"It needs the columns {', '.join(map(repr, chosen))}, and one that holds text."
         if chosen
         else "Call one 'text', 'title' or 'abstract', or give yours as --column text=NAME."
     )
-    textless: list[int] = []
-    roles: dict[str, str | None] = {}
-    rows = tables.read_table(
+    rows = tables.read_rows(
         source.path,
         is_header,
         remedy=remedy,
         on_error=source.on_error,
         lines=lines,
         ending=source.ending,
+        encoding=source.encoding,
     )
-    for number, (line, row) in enumerate(rows, 1):
-        roles = roles or {name: chosen.get(name) or _usual_role(name, source) for name in row}
+    header = next(rows)[1]
+    columns = [(name, source.role_for(name)) for name in tables.column_names(header)]
+    fields = _dspace_fields(header)
+    textless: list[int] = []
+    for line, cells in rows:
         record = Record()
-        for name, cell in row.items():
-            if roles[name] != "ignore":
-                record.add(name, cell, roles[name])
-        document = record.document(source.id_at(number))
+        if fields:
+            _add_item(record, columns, fields, cells)
+        else:
+            for (name, role), cell in zip(columns, cells, strict=True):
+                if cell and role != "ignore":
+                    record.add(name, cell, role)
+        document = record.document()
         textless += [] if document.text else [line]
         yield document
     if textless:
@@ -54,9 +60,29 @@ def has_text_column(names: list[str]) -> bool:
     return any(role_of(name) in _TEXT_ROLES for name in names)
 
 
-def _usual_role(name: str, source: Source) -> str | None:
-    """A role that the user gave to another column is taken, but subjects are never metadata."""
-    role = role_of(name)
-    if role in source.columns:
-        return "ignore" if role in ("subjects", name) else None
-    return role
+def _dspace_fields(header: list[str]) -> list[str | None]:
+    """For each column, the field that it is; nothing if the table is not DSpace's."""
+    fields = [name if dspace.FIELD.fullmatch(name) else None for name in header]
+    return fields if any(name.lower().startswith(("dc.", "dcterms.")) for name in header) else []
+
+
+def _add_item(
+    record: Record,
+    columns: list[tuple[str, str | None]],
+    fields: list[str | None],
+    cells: list[str],
+) -> None:
+    item_id = ""
+    shown: dict[str, tuple[str, ...]] = {}
+    for (name, role), field, cell in zip(columns, fields, cells, strict=True):
+        if name == "id" and not item_id:
+            item_id = cell = "" if cell == "+" else cell  # "+" is any new item
+        raws = [raw for raw in cell.split(dspace.SEPARATOR) if raw.strip()]
+        if field and ".provenance" not in name:
+            shown[field] = (*shown.get(field, ()), *raws)
+        for value, authority in map(dspace.parted, raws if role != "ignore" else ()):
+            if role == "subjects":
+                record.add_subject(value, authority)
+            else:
+                record.add(name, unescaped(value), role)
+    record.dspace = dspace.DspaceItem(item_id, shown, exact=True)
