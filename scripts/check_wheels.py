@@ -19,25 +19,24 @@ SYSTEMS = (
     "x86_64-manylinux_2_28",
 )
 PYTHONS = ("3.11", "3.12", "3.13", "3.14")
+COMPILE = ("uv", "pip", "compile", "--quiet", "--no-header", "--no-annotate")
 
 
-def failure(project: Path, system: str, python: str) -> str:
-    """Why it would need a compiler, or nothing."""
-    command = ["uv", "pip", "compile", "--quiet", "--no-header", "--no-annotate"]
+def failure(releases: str, system: str, python: str) -> str:
+    """Why these releases would need a compiler, or nothing."""
+    command = [*COMPILE, "--only-binary", ":all:", "--no-deps", "-"]
     command += ["--python-platform", system, "--python-version", python]
-    chosen = subprocess.run([*command, project], capture_output=True, text=True)
-    if chosen.returncode:
-        return chosen.stderr
-    command += ["--only-binary", ":all:", "--no-deps", "-"]
-    wheels = subprocess.run(command, input=chosen.stdout, capture_output=True, text=True)
-    return wheels.stderr if wheels.returncode else ""
+    done = subprocess.run(command, input=releases, capture_output=True, text=True)
+    return done.stderr if done.returncode else ""
 
 
 def main() -> int:
     project = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "pyproject.toml"
+    universal = [*COMPILE, "--universal", "--python-version", PYTHONS[0], project]
+    releases = subprocess.check_output(universal, text=True)
     targets = list(product(SYSTEMS, PYTHONS))
-    with ThreadPoolExecutor(4) as pool:
-        failures = list(pool.map(lambda target: failure(project, *target), targets))
+    with ThreadPoolExecutor(len(targets)) as pool:
+        failures = list(pool.map(lambda target: failure(releases, *target), targets))
     for (system, python), why in zip(targets, failures, strict=True):
         print(f"{'FAIL' if why else 'ok  '} {system} {python}\n{why}".strip())
     return int(any(failures))

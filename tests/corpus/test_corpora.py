@@ -60,6 +60,7 @@ def test_short_text_tsv(write, encoding, top):
         ("a.tsv", f"7\tKoira\t<{A}>\n", "more than two columns"),
         ("a.tsv", f"<{A}>\tkoirat\n", "vocabulary"),
         ("a.jsonl", '{"text": "a"}\n{"text": "b', "line 2: this is not valid JSON"),
+        ("a.tsv", "id\tsubjects\n1\tkoirat\n", "no row names the expected columns"),
         ("a.jsonl", '{"text": 7}', "must be a string"),
         ("a.jsonl", '{"text": "a", "subjects": [{"url": "x"}]}', "'uri' or a 'label'"),
         ("a.jsonl", "[" * 100_000, "nested too deeply"),

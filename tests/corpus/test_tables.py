@@ -34,6 +34,7 @@ LAYOUTS = {
     "title row": [["Luettelo, kevät 2020"], [], *ROWS],
     "blank rows": [ROWS[0], [], ROWS[1], [""] * 5, ROWS[2], []],
     "header case": [[f" {name.upper()}" for name in ROWS[0]], *ROWS[1:]],
+    "fenced": [["```csv"], *ROWS, ["```"]],
     "two joined": [*ROWS[:2], ROWS[0], ROWS[2]],
 }
 
@@ -50,7 +51,7 @@ def test_a_table_reads_alike_however_it_was_saved(write, layout, encoding, name,
     assert list(read_corpus(write(name, text.getvalue(), encoding))) == EXPECTED
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", sorted(LAYOUTS.keys() - {"fenced"}))
 def test_xlsx_is_read_from_the_sheet_that_has_the_table(tmp_path, layout):
     book = openpyxl.Workbook()
     book.active.append(["Ohje"])

@@ -57,11 +57,12 @@ def _fields(values: list[Value]) -> dict[str, tuple[str, ...]]:
     # DSpace's own crosswalk to dim gives every value of a field the authority of the first.
     meanings = defaultdict(set)
     for field, value, authority, _ in values:
-        meanings[field, authority].add(value)
+        if authority:
+            meanings[field, authority].add(value)
     fields = defaultdict(list)
     for field, value, authority, confidence in values:
         if ".provenance" not in field:
-            own = authority if len(meanings[field, authority]) == 1 else None
+            own = authority if authority and len(meanings[field, authority]) == 1 else None
             fields[field].append(dspace.joined(value, own, confidence))
     return {field: tuple(raws) for field, raws in fields.items()}
 
@@ -71,9 +72,9 @@ def _dspace_values(root: Any) -> Iterator[Value]:
         get = element.get
         if name := get("element"):
             schema = get("mdschema") or get("schema") or element.getparent().get("schema") or "dc"
-            field = _field([schema, name, get("qualifier")], get("lang", get("language")))
-            value = get("value") or "".join(element.itertext())
-            yield field, value, get("authority"), get("confidence")
+            field = _field((schema, name, get("qualifier")), get("lang", get("language")))
+            authority = get("authority")
+            yield field, _value(element), authority, authority and get("confidence")
         elif local_name(element) == "element":
             yield from _xoai_values(element)
 
@@ -88,11 +89,17 @@ def _xoai_values(element: Any) -> Iterator[Value]:
             groups[-1][field.get("name")] = field.text or ""
     steps = [e.get("name") for e in element.iterancestors("{*}element")][::-1] if groups else []
     for group in groups if steps and steps[0] not in _NOT_SCHEMAS else ():
-        field = _field(steps, element.get("name"))
+        field = _field(tuple(steps), element.get("name"))
         yield field, group["value"], group.get("authority"), group.get("confidence")
 
 
-def _field(steps: list[str | None], language: str | None) -> str:
+def _value(element: Any) -> str:
+    text = "".join(element.itertext()) if len(element) else element.text
+    return element.get("value") or text or ""
+
+
+@lru_cache(4096)
+def _field(steps: tuple[str | None, ...], language: str | None) -> str:
     name = ".".join(step for step in steps if step and step != "none")
     return name if language in (None, "none") else f"{name}[{language}]"
 
@@ -106,7 +113,6 @@ def _gather(parent: Any, record: Record, within: str) -> None:
             if tag not in ("relateditem", "about"):  # these describe something else
                 _gather(element, record, name if role else "")
             continue
-        value = "".join(element.itertext()) if len(element) else element.text
         links = (v for k, v in element.items() if k.endswith(("resource", "URI", "href")))
         uri = next(links, None) if role == "subjects" else None
-        _add(record, name, role, element.get("value") or value or "", uri)
+        _add(record, name, role, _value(element), uri)

@@ -21,6 +21,7 @@ NAMES = {
     "text": ("text", "teksti", "content", "sisältö", "body", "fulltext"),
     "subjects": ("tags", "topics", "labels", "uris", "concepts", "aiheet", "aihe", "yso", "ysa"),
 }
+TEXT_ROLES = ("text", "title", "abstract")
 _ROLES = {name: role for role, names in NAMES.items() for name in names}
 # Whatever else such a column is called, as metadata it would give the gold away.
 _OF_SUBJECTS = re.compile("subject|key_?word|asiasan|avainsan|ämnesord|nyckelord")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from asiasana.corpus.document import Subject
-from asiasana.corpus.fields import as_subject, parse_subjects, role_of
+from asiasana.corpus.fields import TEXT_ROLES, as_subject, parse_subjects, role_of
 from asiasana.corpus.readers.source import DOCUMENTS, ITEM, READERS
 from asiasana.errors import AsiasanaError, InputError
 from asiasana.plumbing import files
@@ -82,21 +82,24 @@ def is_subject_file(path: files.AnyPath) -> bool:
     is_corpus = False
     for line in head.lstrip(b"\xef\xbb\xbf\xff\xfe").splitlines()[:50]:
         cells = [c.strip(' "').lower() for c in line.decode(errors="replace").split("\t")]
-        if len(cells := list(filter(None, cells))) > 1 and {"text", "title", "abstract"} & set(
-            map(role_of, cells)
-        ):
-            return bool(_URI_FIRST.match(cells[0]))
-        if cells and (_URI_FIRST.match(cells[0]) or cells[0] in ("uri", "label")):
+        if not (cells := list(filter(None, cells))):
+            continue
+        if _URI_FIRST.match(cells[0]):
+            return True
+        if cells[1:] and any(role_of(cell) in TEXT_ROLES for cell in cells):
+            return False
+        if cells[0] in ("uri", "label"):
             return True
         # A label may have a count or a score beside it; a text has words or URIs.
         is_corpus |= any(letter.isalpha() for cell in cells[1:] for letter in cell)
     return not is_corpus
 
 
-def subject_file_of(document: Path) -> str | None:
+def subject_file_of(document: Path) -> Path | None:
     stem = _stem(document)
     names = (stem + ending for ending in (*SUBJECT_ENDINGS, *map(str.upper, SUBJECT_ENDINGS)))
-    return next((n for n in names if os.access(n, os.F_OK) and is_subject_file(n)), None)
+    present = (Path(name) for name in names if os.access(name, os.F_OK))
+    return next(filter(is_subject_file, present), None)
 
 
 def read_subjects(path: files.AnyPath, encoding: str | None = None) -> tuple[Subject, ...]:

@@ -3,8 +3,9 @@
 import re
 import sqlite3
 import weakref
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable
+from unicodedata import normalize
 
 from xxhash import xxh3_64_hexdigest
 
@@ -13,8 +14,8 @@ _FROM_TEXT = re.compile(rf".*(?:\.\w+(?:~\d+)?|^-):([0-9a-f]{{{_DIGITS}}})(?:~\d
 
 
 def fingerprint(text: str) -> str:
-    """Spacing does not count, for a text loses its line breaks in a TSV file."""
-    bare = text.encode(errors="replace").translate(None, b" \t\r\n")
+    """Spacing and the way that accents are encoded do not count, for saving changes them."""
+    bare = normalize("NFKC", text).encode("utf-8", "replace").translate(None, b" \t\r\n")
     return xxh3_64_hexdigest(bare)[:_DIGITS]
 
 
@@ -28,18 +29,18 @@ class TextIds:
     """Ids for the records of one file that have none: 'titles.tsv:3f2a9c41d07e'."""
 
     def __init__(self, name: str) -> None:
-        self._name = name
+        self._start = f"{name}:"
         # Strings of fingerprints take a quarter of the memory that a set of them would.
-        self._seen: defaultdict[str, str] = defaultdict(str)
+        self._seen: dict[str, str] = {}
         self._repeats: Counter[str] = Counter()
 
     def take(self, text: str) -> str:
         mark = fingerprint(text)
-        if mark in self._seen[start := mark[:4]]:
+        if mark in (alike := self._seen.get(start := mark[:4], "")):
             self._repeats[mark] += 1
-            return f"{self._name}:{mark}~{self._repeats[mark] + 1}"
-        self._seen[start] += mark
-        return f"{self._name}:{mark}"
+            return f"{self._start}{mark}~{self._repeats[mark] + 1}"
+        self._seen[start] = alike + mark
+        return self._start + mark
 
 
 class TakenIds:

@@ -140,19 +140,26 @@ def _documents(sources: Iterable[Source], template: Source, jobs: int | None) ->
 
 def _completed(documents: Iterable[Document], source: Source, ids: TakenIds) -> Iterator[Document]:
     """The documents of one file, each with an id of its own and any subjects that stand beside."""
-    text_ids, repeated = TextIds(source.name), 0
+    id_of, repeated = TextIds(source.name).take, 0
     for document in documents:
         if not (name := document.id):
             # It is not yet anyone else's, and a copy would cost as much as reading it did.
-            object.__setattr__(document, "id", text_ids.take(document.text))
-        elif (distinct := ids.take(name)) != name:
+            object.__setattr__(document, "id", id_of(document.text))
+            yield document
+            continue
+        if (distinct := ids.take(name)) != name:
             document, repeated = replace(document, id=distinct), repeated + 1
-        is_whole_file = name == source.name and source.ending in DOCUMENTS
-        if is_whole_file and (beside := folders.subject_file_of(source.path)):
-            document = replace(document, subjects=folders.read_subjects(beside, source.encoding))
+        if source.ending in DOCUMENTS and name == source.name:
+            document = _with_subjects_beside(document, source)
         yield document
     if repeated:
         log.warning("%s: %d repeated ids were given ~2, ~3 and so on.", source.path, repeated)
+
+
+def _with_subjects_beside(document: Document, source: Source) -> Document:
+    path = folders.subject_file_of(source.path)
+    subjects = folders.read_subjects(path, source.encoding) if path else ()
+    return replace(document, subjects=subjects) if subjects else document
 
 
 def _opened(

@@ -19,6 +19,7 @@ ONE_COLUMN = "\0"  # a separator that no line has
 _SAMPLE = 1 << 18  # characters at the top that show how the writer quotes
 _INSIDE = r'(?:[^"]++|"")*+'
 _STILL_INSIDE = re.compile(_INSIDE)
+_FENCE = re.compile(r"```\w*\s*")  # round a table that was copied from a chat or a manual
 _DIGIT = re.compile(r"\d")
 
 
@@ -46,7 +47,8 @@ def split_rows(
     ahead, number = splitter.ahead, first_line
     while line := ahead.popleft() if ahead else next(lines, ""):
         if '"' not in line:
-            yield number, line.split(separator)
+            if line[0] != "`" or not _FENCE.fullmatch(line):
+                yield number, line.split(separator)
             number += 1
             continue
         cells, count, unpaired = splitter.split(line)
@@ -93,6 +95,10 @@ class _Splitter:
 
     def split(self, line: str) -> tuple[list[str], int, bool]:
         """The row's cells, the number of its lines, and whether a mark was left open."""
+        if self._quotes_all and line.startswith('"') and len(line) > 2 and line.endswith('"\n'):
+            cells = line[1:-2].split(f'"{self._separator}"')
+            if line.count('"') == 2 * len(cells):  # the usual row, which has no other marks
+                return cells, 1, False
         cells, count, unpaired = self._cells(line, undoubled=self._quotes_all)
         if count == 1 and self._width and len(cells) != self._width:
             if len(cells) > self._width:  # perhaps "Sanoi "hei", ja lähti"
@@ -139,10 +145,10 @@ class _Splitter:
     def _rest_of_cell(self, line: str, column: int) -> list[str] | None:
         """The lines on which an open cell goes on: none if they are rows, None if it never ends."""
         rest, size = [], 0
-        while size < MAX_LINE and (more := self._next()):
+        for more in chain(iter(self._next_ahead, ""), self._lines) if self.ahead else self._lines:
             rest.append(more)
             size += len(more)
-            if not _STILL_INSIDE.fullmatch(more):
+            if size > MAX_LINE or ('"' in more and not _STILL_INSIDE.fullmatch(more)):
                 break
         closed = bool(rest) and self._closes.match(rest[-1])
         if closed and not self._are_rows([line, *rest], column):
@@ -182,5 +188,5 @@ class _Splitter:
             and (following is None or self._width == 1 or bool(self._between.search(following)))
         )
 
-    def _next(self) -> str:
-        return self.ahead.popleft() if self.ahead else next(self._lines, "")
+    def _next_ahead(self) -> str:
+        return self.ahead.popleft() if self.ahead else ""

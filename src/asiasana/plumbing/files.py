@@ -10,7 +10,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
 
@@ -54,7 +54,8 @@ _SIGNATURES = {
 
 def ending(path: AnyPath) -> str:
     """What names the format: '.tsv' of 'Titles.TSV.gz'."""
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    name = (path if isinstance(path, Path) else Path(path)).name.lower().removesuffix(".gz")
+    return name[dot:] if 0 < (dot := name.rfind(".")) < len(name) - 1 else ""
 
 
 @contextmanager
@@ -115,12 +116,19 @@ def open_text(path: AnyPath, encoding: str | None = None) -> Iterator[IO[str]]:
 
 def read_lines(path: AnyPath, encoding: str | None = None) -> Iterator[str]:
     """The lines as a text file gives them, with their LF, and with a space for a NUL."""
-    with open_text(path, encoding) as file:
-        for number, line in enumerate(iter(partial(file.readline, MAX_LINE), ""), 1):
-            if len(line) == MAX_LINE:
-                problem = f"a line may have up to {MAX_LINE:,} characters"
-                raise LimitError(problem, path=path, line=number, remedy="Split it.")
-            yield line.replace("\0", " ") if "\0" in line else line
+
+    def blocks() -> Iterator[io.StringIO]:
+        count = 0
+        with open_text(path, encoding) as file:
+            while block := file.read(min(1 << 16, MAX_LINE)):
+                block += file.readline(MAX_LINE)
+                count += block.count("\n", 0, -1) + 1
+                if len(block) - block.rfind("\n", 0, -1) > MAX_LINE:
+                    problem = f"a line may have up to {MAX_LINE:,} characters"
+                    raise LimitError(problem, path=path, line=count, remedy="Split it.")
+                yield io.StringIO(block.replace("\0", " "))
+
+    return chain.from_iterable(blocks())
 
 
 def encoding_of(
@@ -256,7 +264,7 @@ def cache_folder() -> Path:
 
 
 def _open(path: AnyPath) -> BinaryIO:
-    return Path(path).open("rb")
+    return (path if isinstance(path, Path) else Path(path)).open("rb")
 
 
 def _too_large(path: AnyPath) -> LimitError:

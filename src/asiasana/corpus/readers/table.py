@@ -5,18 +5,16 @@ from collections.abc import Iterator
 
 from asiasana.corpus import dspace
 from asiasana.corpus.document import Document
-from asiasana.corpus.fields import Record, role_of, unescaped
+from asiasana.corpus.fields import TEXT_ROLES, Record, role_of, unescaped
 from asiasana.corpus.readers.source import Source
 from asiasana.plumbing import tables
-
-_TEXT_ROLES = ("text", "title", "abstract")
 
 log = logging.getLogger(__name__)
 
 
 def read(source: Source, lines: Iterator[str] | None = None) -> Iterator[Document]:
     chosen = [name for names in source.columns.values() for name in names]
-    names_text = any(role in source.columns for role in _TEXT_ROLES)
+    names_text = any(role in source.columns for role in TEXT_ROLES)
 
     def is_header(names: list[str]) -> bool:
         return set(chosen) <= set(names) and (names_text or has_text_column(names))
@@ -57,7 +55,7 @@ def read(source: Source, lines: Iterator[str] | None = None) -> Iterator[Documen
 
 
 def has_text_column(names: list[str]) -> bool:
-    return any(role_of(name) in _TEXT_ROLES for name in names)
+    return any(role_of(name) in TEXT_ROLES for name in names)
 
 
 def _dspace_fields(header: list[str]) -> list[str | None]:

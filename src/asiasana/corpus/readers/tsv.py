@@ -78,7 +78,8 @@ def _header(top: list[str]) -> tuple[int, list[str]]:
         known = sum(role_of(name) is not None for name in names)
         filled = list(filter(None, cells))
         # Under a row as wide as itself, "Kuvaus TAB asiasanoitus" is one more title and subject.
-        if table.has_text_column(names) and above < len(filled):
+        is_all_names = number == 1 and known == len(filled) > 1  # though none is for text
+        if (is_all_names or table.has_text_column(names)) and above < len(filled):
             if known > 1 or len(filled) > 2:
                 return number, names
             if number == 1 and not _is_title_and_subject(filled):
