@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from odf import opendocument, table, text
 
-from asiasana import read_corpus
+from asiasana import Vocabulary, read_corpus
 from asiasana.errors import InputError
 from asiasana.plumbing import files, tables
 
@@ -91,6 +91,14 @@ def test_a_workbook_is_a_corpus_under_any_of_the_endings(tmp_path, ending):
     path.write_bytes(path.read_bytes()[:700])
     with pytest.raises(InputError, match="damaged or cut short"):
         list(read_corpus(path))
+
+
+@pytest.mark.parametrize("ending", [".xls", ".ods"])
+def test_a_workbook_is_a_vocabulary_but_is_not_written(tmp_path, ending):
+    path = save_workbook(tmp_path / f"a{ending}", [["uri", "label_fi"], ["urn:a", "sää"]])
+    assert Vocabulary.load(path).label(0, "fi") == "sää"
+    with pytest.raises(InputError, match="not written"):
+        tables.write_table(path, ["a"], [])
 
 
 @pytest.mark.parametrize("separator", ",;\t")

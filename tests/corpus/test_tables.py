@@ -97,7 +97,7 @@ def test_one_column_keeps_its_commas(write):
     assert [document.text for document in documents] == ["koira, kissa", "susi"]
 
 
-@pytest.mark.parametrize("ending", tables.ENDINGS)
+@pytest.mark.parametrize("ending", tables.WRITTEN_ENDINGS)
 @settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.text('aä=+-@#,;\t\n" ', min_size=1).map(str.strip).filter(bool), max_size=4))
 def test_what_is_written_is_read_back(tmp_path, ending, cells):

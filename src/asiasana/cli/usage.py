@@ -55,6 +55,7 @@ _NEEDS: dict[str, dict[str, Need]] = {
     "explain": {
         "unit": _HIDING,
         "samples": _HIDING,
+        "seed": (_is("method", "lime"), "with --method lime"),
         "window": (_is("unit", "window"), "with --unit window"),
     },
     "gaps": {"rounds": (lambda given: given.get("synonyms", True), "without --no-synonyms")},

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 SEPARATOR = "||"
-ACCEPTED = 600  # the confidence of an authority that a person has confirmed
+ACCEPTED, UNCERTAIN = 600, 500  # confidences: a person has confirmed the authority, or not
 
 # schema.element[.qualifier][[language]]. No language, [] and [fi] are different fields.
 FIELD = re.compile(r"([a-z][\w-]*)\.([\w-]+(?:\.[\w-]+)?)(\[[^\]]*\])?", re.IGNORECASE)

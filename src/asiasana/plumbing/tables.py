@@ -14,8 +14,8 @@ from asiasana.plumbing import files, workbooks
 from asiasana.plumbing.delimited import ONE_COLUMN, Row, split_rows
 from asiasana.plumbing.files import NOT_IN_XML, AnyPath
 
-ENDINGS = (".csv", ".tsv", ".xlsx")  # that are written
-READ_ENDINGS = (".csv", ".tsv", *workbooks.ENDINGS)
+ENDINGS = (".csv", ".tsv", *workbooks.ENDINGS)
+WRITTEN_ENDINGS = (".csv", ".tsv", ".xlsx")
 HEADER_WITHIN = 50  # rows
 MAX_XLSX_ROWS = workbooks.MAX_ROWS
 MAX_XLSX_CELL = 32_767
@@ -98,6 +98,8 @@ def read_rows(
 
 def write_table(path: AnyPath, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Write .xlsx, .tsv, or else CSV. Numbers stay numbers, and no text becomes a formula."""
+    if (ending := files.ending(path)) in ENDINGS and ending not in WRITTEN_ENDINGS:
+        raise InputError(f"{ending} is read but not written", path=path, remedy="Write .xlsx.")
     with files.replacing(path) as file:
         if files.ending(path) == ".xlsx":
             write_xlsx(file, chain([header], rows))
