@@ -54,6 +54,7 @@ def test_real_dublin_core(shared):
         kk.text == "<\"Cool Stuff\", like 'this': Dublin Core & MARC21 ♥ >\n\nExample description"
     )
     assert [s.label for s in kk.subjects] == ["esimerkit", "tietotekniikka", "ohjelmointi"]
+    assert kk.dspace.handle == kk.metadata["identifier"] == "10024/456"
     assert plain.text.startswith("Test case prioritization")
     assert len(qualified.subjects) == 10
     assert "lannoitteet" not in f"{qualified.text}{qualified.metadata}"

@@ -23,6 +23,8 @@ def record_of(elements: Iterable[Any], given_id: str = "", handle: str = "") -> 
     for element in elements:
         if found := list(_dspace_values(element)):
             values += found
+            for kk in element.iterfind(".//{*}identifier[@type='handle']"):
+                record.add("identifier", handle := _value(kk))
         else:
             _gather(element, record, "")
     if values:
