@@ -2,6 +2,7 @@ import gzip
 import json
 import stat
 
+import openpyxl
 import pyoxigraph
 import pytest
 from hypothesis import given
@@ -64,12 +65,12 @@ def test_any_id_stays_on_its_line(tmp_path, id):
 
 
 def test_a_document_has_its_metadata_and_all_subjects():
-    graph = to_graph(RESULTS, base_uri=BASE)
+    graph = to_graph(RESULTS, base_uri=BASE, metadata=["Oma kenttä"], language="fi")
     subjects = set(map(str, graph.objects(FIRST, DCTERMS.subject)))
     assert subjects == {CATS, DOGS, BASE + "keyword/lemmikit"}
     assert graph.value(FIRST, DCTERMS.title) == Literal('Otsikko "<&>" \\')
     assert graph.value(FIRST, URIRef(BASE + "field/oma_kenttä")) == Literal("arvo")
-    assert graph.value(URIRef(DOGS), RDFS.label) == Literal("koirat")
+    assert graph.value(URIRef(DOGS), RDFS.label) == Literal("koirat", "fi")
 
 
 @pytest.mark.parametrize(
@@ -82,7 +83,8 @@ def test_a_document_has_its_metadata_and_all_subjects():
     ],
 )
 def test_field_names(tmp_path, name, uri):
-    write([(Document("", "1", metadata={name: "arvo"}), [])], tmp_path / "out.ttl", base_uri=BASE)
+    results = [(Document("", "1", metadata={name: "arvo"}), [])]
+    write(results, tmp_path / "out.ttl", base_uri=BASE, metadata=[name])
     assert list(Graph().parse(tmp_path / "out.ttl").predicates(None, Literal("arvo"))) == [
         URIRef(uri)
     ]
@@ -136,6 +138,8 @@ def test_mentions_are_web_annotations_on_request():
         ("../a?b#c%20", BASE, BASE + "%2E%2E/a%3Fb%23c%2520"),
         ("https://example.com/a b", BASE, "https://example.com/a%20b"),
         ("URN:NBN:fi:1", BASE, "URN:NBN:fi:1"),
+        ("http://[::1]/x[1]", BASE, "http://[::1]/x%5B1%5D"),
+        ("http://example.org:abc/x", BASE, BASE + "http://example.org:abc/x"),
     ],
 )
 def test_document_uris(id, base, uri):
@@ -143,7 +147,9 @@ def test_document_uris(id, base, uri):
     assert graph.value(None, DCTERMS.identifier, Literal(id)) == URIRef(uri)
 
 
-@pytest.mark.parametrize("base", ["example.org/docs", "https://example.org/my docs/"])
+@pytest.mark.parametrize(
+    "base", ["example.org/docs", "https://example.org/my docs/", "http://a:b/", "http://a:"]
+)
 def test_a_base_must_be_a_uri(base):
     with pytest.raises(InputError, match="not an absolute URI"):
         to_graph([], base_uri=base)
@@ -155,6 +161,7 @@ def test_a_base_must_be_a_uri(base):
 def test_every_syntax_says_the_same(tmp_path, monkeypatch, results, ending, gz):
     monkeypatch.setattr("asiasana.export.writing._BATCH", 1)
     path, settings = tmp_path / f"out.{ending}{gz}", {"base_uri": BASE, "mentions": True}
+    settings["language"] = "fi"
     write(results, path, **settings)
     data = gzip.decompress(path.read_bytes()) if gz else path.read_bytes()
     graph = Graph().parse(data=data, format=SYNTAXES[ending])
@@ -164,12 +171,12 @@ def test_every_syntax_says_the_same(tmp_path, monkeypatch, results, ending, gz):
 AWKWARD = st.text(st.sampled_from("aä1 .:/#%<>&\"'\\{}[]|^`@_\n\r\t\x7f\u2028²😀"), min_size=1)
 
 
-@pytest.mark.parametrize("ending", SYNTAXES)
+@pytest.mark.parametrize("ending", [*SYNTAXES, "nq", "trig"])
 @given(id=AWKWARD, name=AWKWARD, text=AWKWARD)
 def test_users_text_stays_text_for_a_strict_parser(tmp_path_factory, ending, id, name, text):
     path, text = tmp_path_factory.getbasetemp() / f"strict.{ending}", f"x{text}x"
     subjects = (Subject(None, text), Subject(f"https://example.org/{id}"), Subject(f"_{id}"))
-    write([(Document("", id, subjects, {name: text}), [])], path)
+    write([(Document("", id, subjects, {name: text}), [])], path, metadata=["all"])
     quads = list(pyoxigraph.parse(path=path))
     fields = [q.object.value for q in quads if q.predicate.value.startswith("urn:asiasana:field/")]
     assert fields == [text]
@@ -209,3 +216,37 @@ def test_a_private_file_behind_a_link_stays_so(tmp_path):
     assert link.is_symlink()
     assert len(real.read_bytes().splitlines()) == 3
     assert stat.S_IMODE(real.stat().st_mode) == 0o600
+
+
+def test_a_replaced_file_keeps_a_mode_that_the_umask_would_narrow(tmp_path):
+    for name in "out.jsonl", "out.xlsx":
+        (tmp_path / name).touch()
+        (tmp_path / name).chmod(0o666)
+        write(RESULTS, tmp_path / name)
+        assert stat.S_IMODE((tmp_path / name).stat().st_mode) == 0o666
+
+
+URI_LIKE = st.lists(st.sampled_from([*"[]:/@#?%.a1 ", "::1", "v1.x", "ä", "\ufdd0", "\x85"]))
+
+
+@given(start=st.sampled_from(["http://", "urn:", "doi:", "oai:"]), rest=URI_LIKE)
+def test_whatever_looks_like_a_uri_loads_into_a_store(tmp_path_factory, start, rest):
+    path, name = tmp_path_factory.getbasetemp() / "uris.nq", start + "".join(rest)
+    write([(Document("", name, (Subject(name),)), [])], path)
+    store = pyoxigraph.Store()
+    store.load(path=path)
+    query = (
+        f"SELECT ?id {{ GRAPH ?g {{ ?d <{DCTERMS.identifier}> ?id ; <{DCTERMS.subject}> [] }} }}"
+    )
+    assert [row["id"].value for row in store.query(query)] == [name]
+
+
+def test_rows_that_one_sheet_cannot_hold_go_on_in_the_next(tmp_path, monkeypatch):
+    monkeypatch.setattr("asiasana.plumbing.tables.MAX_XLSX_ROWS", 3)
+    write([(Document("", name), []) for name in "abcde"], tmp_path / "out.xlsx")
+    sheets = openpyxl.load_workbook(tmp_path / "out.xlsx").worksheets
+    assert [[cell.value for cell in sheet["A"]] for sheet in sheets] == [
+        ["document_id", "a", "b"],
+        ["document_id", "c", "d"],
+        ["document_id", "e"],
+    ]

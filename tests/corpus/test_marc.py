@@ -72,7 +72,7 @@ def test_subjects_are_added_as_finnish_libraries_expect(write, tmp_path, ending)
         tmp_path / f"b{ending}",
         tmp_path / f"c{ending}",
     )
-    suggestions = [DOG, FINLAND, CAT, Suggestion(f"{YSO}p824", "Hoito", None, 0.1)]
+    suggestions = [DOG, FINLAND, CAT]
     [enriched] = enrich(source, first, suggestions)
     old = list(map(str, record().fields))
     assert list(map(str, enriched.fields)) == [
@@ -102,10 +102,10 @@ def test_other_vocabularies_and_documents_that_are_not_marc(tmp_path):
     ]
     results = [(Document("Otsikko\nTeksti", "a.txt"), suggestions)]
     export.write(results, tmp_path / "a.mrc", places=frozenset({suggestions[0].uri}))
-    assert list(map(str, read_back(tmp_path / "a.mrc")[0].fields)) == [
+    assert [str(f) for f in read_back(tmp_path / "a.mrc")[0].fields if f.tag != "008"] == [
         "=001  a.txt",
         rf"=084  \\$a67.45$2ykl$0{suggestions[1].uri}$7(dpenmw)AI",
-        "=245  00$aOtsikko",
+        "=245  00$aOtsikko.",
         r"=651  \4$aOulu$0http://x.example/oulu$7(dpenmw)AI",
     ]
 

@@ -1,30 +1,35 @@
 """Subjects for any number of documents: as a stream, or written to a file."""
 
+import io
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, nullcontext
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from asiasana import __version__
 from asiasana.annotation.intake import Inputs, Intake
-from asiasana.annotation.worker import Annotator, AnyIndexer, Suggester
+from asiasana.annotation.ledger import Finder, Ledger, nothing_found
+from asiasana.annotation.worker import Annotator, AnyIndexer, Rendering, Suggester
 from asiasana.corpus.document import Document
+from asiasana.corpus.reading import listed
 from asiasana.errors import InputError
-from asiasana.export.format import ExportSettings, Result
-from asiasana.export.output import Output
+from asiasana.export.draft import Stream
+from asiasana.export.format import Result
+from asiasana.export.output import STANDARD_OUTPUT, Output
+from asiasana.export.settings import ExportSettings
 from asiasana.indexer import batched
-from asiasana.plumbing.files import AnyPath, refuse_overwrite
+from asiasana.plumbing.files import AnyPath, ending, refuse_overwrite
 from asiasana.plumbing.parallel import ordered_map
 from asiasana.plumbing.progress import progress
-from asiasana.text.language import parse_languages
 
 
 class Summary(NamedTuple):
     documents: int  # in the output
     failures: int  # documents or files that were reported and left out
-    resumed: int  # documents that an earlier run had dealt with
+    resumed: int  # documents that an earlier run had dealt with: resumed, or kept by an update
 
 
 def suggest_all(
@@ -57,15 +62,18 @@ def annotate(
     *,
     limit: int | None = None,
     threshold: float | None = None,
-    label_language: str | None = None,
+    label_language: str | Sequence[str] | None = None,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     mentions: bool = False,
     base_uri: str | None = None,
+    text: bool | None = None,
+    metadata: Sequence[str] = (),
     marc_883: bool = False,
     marc_source: str | None = None,
     marc_places: Sequence[str] = (),
     resume: bool = False,
+    update: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     **reading: Any,
@@ -74,49 +82,94 @@ def annotate(
 
     `inputs` are documents, or files and folders to read with `read_corpus`'s options. What
     cannot be read is logged and counted, and the rest go on. The output appears when all is
-    done; `resume` takes up a run that stopped before that.
+    done; `resume` takes up a run that stopped before that. `update` gives the same file, but
+    takes from the earlier output what has not changed.
     """
-    vocabulary = indexer.vocabulary
-    places = []
-    if marc_places and vocabulary:
-        places = list(compress(vocabulary.uris, vocabulary.select(marc_places)))
+    chosen: dict[str, Any] = {"mentions": mentions, "base_uri": base_uri, "text": text}
+    chosen |= {"metadata": listed(metadata), "marc_883": marc_883, "marc_source": marc_source}
     settings = ExportSettings(
-        language=parse_languages(label_language or indexer.language or indexer.languages)[0],
-        model=indexer.info,
-        mentions=mentions,
-        base_uri=base_uri,
-        marc_883=marc_883,
-        marc_source=marc_source,
-        places=frozenset(places),
+        label_language, indexer=indexer, places=_places(indexer, listed(marc_places)), **chosen
     )
     target = Output(Path(output), settings)
-    intake = Intake(inputs, reading | {"jobs": jobs})
+    can_update = target.path != STANDARD_OUTPUT and target.format.appends
+    if update and not can_update:
+        problem = "standard output" if target.format.appends else ending(output)
+        raise InputError(f"{problem} cannot be updated", remedy="Write a file such as .csv or .nq.")
+    intake = Intake(inputs, reading, jobs, with_subjects=target.format.needs_subjects)
     refuse_overwrite(output, [*intake.paths, indexer.folder, reading.get("mapping")])
-    if target.format.names_language:
-        label_language = settings.language
     options: dict[str, Any] = {"limit": limit, "threshold": threshold, "mentions": mentions}
-    options |= {"label_language": label_language, "include": include, "exclude": exclude}
-    annotator = Annotator(indexer, options, target)
+    options |= {"include": include, "exclude": exclude}
     job = {
         "version of Asiasana": __version__,
-        "model": [indexer.info, vocabulary and vocabulary.fingerprint, indexer.language],
-        "options": [options, reading, base_uri, marc_883, marc_source, marc_places],
-        "input": intake.sizes(),
+        "model": settings.fingerprint,
+        "options": [options, settings.label_languages, chosen, marc_places, reading],
     }
-    with target.draft(job, resume) as draft:
+    ledger = Ledger(target, job, update) if can_update else None
+    stamp = intake.stamp() if ledger else None
+    if ledger and (count := ledger.is_current(stamp)):
+        return Summary(count, 0, count)
+    annotator = Annotator(indexer, options, target)
+
+    def when_whole(data: Path, notes: Path) -> None:
+        if ledger:  # what could not be read is to be reported again
+            ledger.save(data, notes, None if intake.failures else stamp)
+
+    with (
+        target.draft(job | {"input": intake.sizes()}, resume, when_whole) as draft,
+        ledger.earlier() if ledger else nullcontext(nothing_found) as find,
+    ):
         resumed = intake.resume(draft.position, target.path) if draft.position else 0
-        work = intake.batches(with_subjects=target.format.needs_subjects)
-        pieces = ordered_map(Annotator.render, annotator, work, jobs=jobs, scheduler=scheduler)
-
-        def write() -> Iterator[int]:
-            for data, count, refusals in pieces:
-                draft.append(data, intake.finish_batch(refusals))
-                yield from range(count)
-
-        with closing(pieces):
-            deque(progress(write(), "Annotating", unit=" documents"), maxlen=0)
-        written, failures = intake.count - intake.refused, intake.unreadable + intake.refused
-        if (failures or intake.paths) and not written:
-            why = "No document could be annotated" if failures else "The input has no documents"
+        run = partial(ordered_map, Annotator.render, annotator, jobs=jobs, scheduler=scheduler)
+        with closing(_write(intake, find, run, target, draft)) as were_kept:
+            resumed += sum(progress(were_kept, "Annotating", unit=" documents"))
+        written = intake.count - intake.refused
+        if (intake.failures or intake.paths) and not written:
+            why = (
+                "No document could be annotated"
+                if intake.failures
+                else "The input has no documents"
+            )
             raise InputError(f"{why}, so nothing was written.")
-    return Summary(written, failures, resumed)
+    if "metadata" in target.format.options:
+        intake.metadata.log(settings.metadata)
+    return Summary(written, intake.failures, resumed)
+
+
+def _write(
+    intake: Intake,
+    find: Finder,
+    run: Callable[[Iterator[tuple[list[Document], bool]]], Generator[Rendering, None, None]],
+    target: Output,
+    draft: Stream,
+) -> Generator[bool, None, None]:
+    """Append each batch, and tell of each document whether the earlier output had it."""
+    under_way: deque[tuple[list[bytes], list[bytes | None]]] = deque()
+
+    def work() -> Iterator[tuple[list[Document], bool]]:
+        for batch, keys in intake.batches():
+            under_way.append((keys, earlier := find(keys)))
+            changed = [
+                document for document, old in zip(batch, earlier, strict=True) if old is None
+            ]
+            yield changed, len(changed) == len(batch)
+
+    with closing(run(work())) as renderings:
+        for data, sizes, refusals in renderings:
+            keys, earlier = under_way.popleft()
+            if len(sizes) < len(keys):
+                fresh, rest = io.BytesIO(data), iter(sizes)
+                sizes = [next(rest) if old is None else len(old) for old in earlier]
+                pairs = zip(earlier, sizes, strict=True)
+                pieces = [fresh.read(max(size, 0)) if old is None else old for old, size in pairs]
+                data = target.compress(b"".join(pieces))
+            draft.note(Ledger.entries(keys, sizes))
+            draft.append(data, intake.finish_batch(refusals))
+            yield from (old is not None for old in earlier)
+
+
+def _places(indexer: AnyIndexer, rules: list[str]) -> frozenset[str]:
+    if not rules:
+        return frozenset()
+    if indexer.vocabulary is None:
+        raise InputError("free keyphrases have no concepts", remedy="Leave out --marc-places.")
+    return frozenset(compress(indexer.vocabulary.uris, indexer.vocabulary.select(rules)))

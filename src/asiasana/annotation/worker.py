@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from asiasana.corpus.document import Document, Subject
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import InputError
-from asiasana.export.format import Result
 from asiasana.export.output import Output
 from asiasana.indexer import Indexer
 
@@ -16,6 +15,12 @@ if TYPE_CHECKING:
     from asiasana.keyphrases.extractor import KeyphraseExtractor
 
 AnyIndexer: TypeAlias = "Indexer | KeyphraseExtractor"
+
+
+class Rendering(NamedTuple):
+    data: bytes
+    sizes: list[int]  # of each document's part before compression; -1 if it was left out
+    refusals: list[str]  # why
 
 
 class Suggester:
@@ -31,27 +36,36 @@ class Suggester:
 
 class Annotator(Suggester):
     def __init__(self, indexer: AnyIndexer, options: dict[str, Any], output: Output) -> None:
-        super().__init__(indexer, options)
+        first, *others = output.format.settings.label_languages or (None,)
+        for language in others:  # the format looks these up, and here a wrong one fails
+            Suggester(indexer, options | {"label_language": language})
+        super().__init__(indexer, options | {"label_language": first})
         self.output = output
 
-    def render(self, documents: list[Document]) -> tuple[bytes, int, list[str]]:
-        """The bytes to append, the size of the batch, and why any document was left out."""
+    def render(self, work: tuple[list[Document], bool]) -> Rendering:
+        """Of a batch, or of what has changed in it. A whole batch comes ready to be appended."""
+        documents, is_whole = work
+        pieces: list[bytes | None] = []
+        refusals = []
         try:
-            return self._render(documents), len(documents), []
+            pieces += self._render(documents)
         except InputError:
-            pieces, refusals = [], []
-        for document in documents:
-            try:
-                pieces.append(self._render([document]))
-            except InputError as error:
-                refusals.append(f"{document.id}: {error}")
-        return b"".join(pieces), len(documents), refusals
+            for document in documents:
+                try:
+                    pieces += self._render([document])
+                except InputError as error:
+                    pieces.append(None)
+                    refusals.append(f"{document.id}: {error}")
+        data = b"".join(filter(None, pieces))
+        sizes = [-1 if piece is None else len(piece) for piece in pieces]
+        return Rendering(self.output.compress(data) if is_whole else data, sizes, refusals)
 
-    def _render(self, documents: list[Document]) -> bytes:
-        results: list[Result] = list(zip(documents, self.suggest(documents), strict=True))
-        if self.output.format.links_subjects:
-            results = [(self._linked(document), suggestions) for document, suggestions in results]
-        return self.output.render(results)
+    def _render(self, documents: list[Document]) -> list[bytes]:
+        form = self.output.format
+        return [
+            form.render([(self._linked(each) if form.links_subjects(each) else each, suggestions)])
+            for each, suggestions in zip(documents, self.suggest(documents), strict=True)
+        ]
 
     def _linked(self, document: Document) -> Document:
         """The document with the subjects that were given as labels turned into concepts."""

@@ -12,6 +12,13 @@ SOME_FAILED = 3
 
 log = logging.getLogger(__name__)
 
+metadata_option = click.option(
+    "--metadata",
+    multiple=True,
+    metavar="NAME",
+    help="Also write this field, though it is not known to describe the work; or 'all'.",
+)
+
 
 @click.command("annotate")
 @inputs_argument
@@ -22,14 +29,22 @@ log = logging.getLogger(__name__)
 @options.analyzer
 @options.limit
 @options.threshold
-@options.label_language
+@click.option(
+    "--label-language", metavar="L", help="The labels' language; in MARC and RDF also as 'fi,sv'."
+)
 @options.include
 @options.exclude
 @click.option("--mentions", is_flag=True, help="Also write where in the text each subject occurs.")
 @click.option("--base-uri", metavar="URI", help="In RDF, what goes before a document's id.")
+@click.option(
+    "--text/--no-text",
+    default=None,
+    help="In RDF, add whole texts, or leave out even abstracts and the words around mentions.",
+)
+@metadata_option
 @click.option("--marc-883", is_flag=True, help="In MARC, add field 883: process, date and score.")
 @click.option(
-    "--marc-source", metavar="CODE", help="In MARC, subfield 2, if not YSO, YKL, SLM or GND."
+    "--marc-source", metavar="CODE", help="In MARC, subfield 2 for a vocabulary of your own."
 )
 @click.option(
     "--marc-places",
@@ -38,6 +53,9 @@ log = logging.getLogger(__name__)
     help="In MARC, concepts for field 651 besides YSO's places; written as for --include.",
 )
 @click.option("--resume", is_flag=True, help="Go on from where the same command was stopped.")
+@click.option(
+    "--update", is_flag=True, help="Index only what is new or changed since the output was made."
+)
 @options.jobs
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @reading_options
@@ -53,8 +71,8 @@ def command(
 ) -> None:
     """Suggest subjects for files, folders or catalogue records, and write them to a file.
 
-    The formats are JSON Lines (.jsonl), RDF (.ttl, .nt, .rdf, .jsonld), MARC (.mrc, .xml) and
-    spreadsheets (.csv, .xlsx). A document that cannot be read is reported, the rest are
+    The formats are JSON Lines (.jsonl), RDF (.ttl, .nt, .nq, .trig, .rdf, .jsonld), MARC (.mrc,
+    .xml) and spreadsheets (.csv, .xlsx). A document that cannot be read is reported, the rest are
     written, and the exit status is 3.
 
     \b
@@ -62,6 +80,7 @@ def command(
       asiasana annotate documents/ --model my-model --output subjects.jsonl
       asiasana annotate theses.csv --vocabulary yso --output subjects.ttl --base-uri https://example.org/
       asiasana annotate titles.tsv.gz --model my-model --output subjects.nt.gz --resume
+      asiasana annotate documents/ --model my-model --output subjects.nq --update
     """
     from asiasana.annotation import annotate
     from asiasana.plumbing.files import refuse_overwrite
@@ -69,7 +88,8 @@ def command(
     refuse_overwrite(output, vocabulary)
     indexer = options.open_indexer(model, vocabulary, language, analyzer)
     summary = annotate(indexer, inputs, output, **choices, **reading)
-    log.info("Documents written to %s: %s.", output, f"{summary.documents:,}")
+    kept = f", of which as they were {summary.resumed:,}" if choices["update"] else ""
+    log.info("Documents written to %s: %s%s.", output, f"{summary.documents:,}", kept)
     if summary.failures:
         log.error("Documents or files left out, as reported above: %s.", f"{summary.failures:,}")
         raise SystemExit(SOME_FAILED)

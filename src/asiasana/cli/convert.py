@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from asiasana.cli import options
-from asiasana.cli.annotate import SOME_FAILED
+from asiasana.cli.annotate import SOME_FAILED, metadata_option
 from asiasana.cli.reading import inputs_argument, output_option
 from asiasana.cli.reading import options as reading_options
 
@@ -20,7 +20,10 @@ log = logging.getLogger(__name__)
 @options.language
 @options.analyzer
 @click.option("--base-uri", metavar="URI", help="In RDF, what goes before a document's id.")
-@click.option("--text/--no-text", default=True, help="In RDF, keep or leave out whole texts.")
+@click.option(
+    "--text/--no-text", default=True, help="In RDF, keep or leave out texts and abstracts."
+)
+@metadata_option
 @click.option(
     "--report",
     type=click.Path(path_type=Path),
@@ -34,16 +37,15 @@ def command(
     inputs: tuple[Path, ...],
     vocabulary: tuple[str, ...],
     output: Path,
-    language: str | None,
     as_json: bool,
     reading: dict[str, Any],
     **choices: Any,
 ) -> None:
     """Turn your files into a training corpus or RDF, mapping their subjects to concepts.
 
-    A corpus is .jsonl, .tsv, .csv or .xlsx, and RDF is .ttl, .nt, .rdf or .jsonld. A homonym
-    that the document does not settle is listed. A document that cannot be read is reported,
-    the rest are written, and the exit status is 3.
+    A corpus is .jsonl, .tsv, .csv or .xlsx, and RDF is .ttl, .nt, .nq, .trig, .rdf or .jsonld.
+    A homonym that the document does not settle is listed. A document that cannot be read is
+    reported, the rest are written, and the exit status is 3.
 
     \b
     Examples:
@@ -57,7 +59,7 @@ def command(
         raise click.UsageError(
             "--json and --output - would both print. Write the output to a file."
         )
-    report = convert(inputs, output, vocabulary, language=language or "fi", **choices, **reading)
+    report = convert(inputs, output, vocabulary, **choices, **reading)
     log.info("%s", report)
     if as_json:
         click.echo(json.dumps(report.as_json(), ensure_ascii=False))

@@ -1,7 +1,8 @@
 """An organisation's files as RDF or a training corpus, with subject strings made concepts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ from asiasana.corpus import Document, Subject, read_corpus
 from asiasana.corpus.reading import listed
 from asiasana.corpus.subjects import SubjectMapper
 from asiasana.errors import InputError
+from asiasana.export.metadata import MetadataWatch
 from asiasana.plumbing import files, tables
 from asiasana.plumbing.files import AnyPath
 from asiasana.plumbing.progress import progress
@@ -27,10 +29,11 @@ def convert(
     output: AnyPath,
     vocabulary: "Source | Iterable[Source] | None" = None,
     *,
-    language: str = "fi",
+    language: str | None = None,
     analyzer: str | None = None,
     base_uri: str | None = None,
     text: bool = True,
+    metadata: Sequence[str] = (),
     report: AnyPath | None = None,
     jobs: int | None = None,
     **reading: Any,
@@ -39,24 +42,32 @@ def convert(
 
     Subjects are mapped to the vocabulary's concepts; without one they stay as given. A training
     corpus gets the concepts alone, and RDF also the rest as free keywords. `text=False` keeps
-    whole texts out of RDF. `report` is a table of what became of each subject string, and
-    `reading` are the options of `read_corpus`. What cannot be read is logged and counted.
+    texts and abstracts out of RDF, and `metadata` names fields to write besides the descriptive
+    ones. `report` is a table of what became of each subject string, and `reading` are the options
+    of `read_corpus`. What cannot be read is logged and counted.
     """
     paths = listed(inputs)
     sources = [vocabulary] if isinstance(vocabulary, Vocabulary) else listed(vocabulary or ())
     _check_outputs(output, report, [*paths, *sources, reading.get("mapping")])
-    languages = parse_languages(language)
-    write, keeps_keywords = writer_for(Path(output), base_uri=base_uri, text=text)
+    languages, asked = parse_languages(language or "fi"), listed(metadata)
+    writer = partial(writer_for, Path(output), base_uri=base_uri, text=text, metadata=asked)
+    is_rdf = writer()[1]
+    if not sources:
+        _refuse_unused(analyzer=analyzer, report=report, language=None if is_rdf else language)
     read_corpus(paths, **reading)  # a mistyped path or option fails here, before any output
     mapper = SubjectMapper(Vocabulary.load(sources), languages, analyzer) if sources else None
-    summary = ConversionReport(mapper)
+    write, _ = writer(
+        vocabulary=mapper and mapper.vocabulary, text_languages=languages if language else ()
+    )
+    summary, watch = ConversionReport(mapper), MetadataWatch()
 
     def converted() -> Iterator[Document]:
         documents = read_corpus(paths, on_error=summary.note_failure, jobs=jobs, **reading)
         for document in progress(documents, "Converting", unit=" documents"):
             summary.documents += 1
+            watch.note(document)
             if mapper is not None:
-                subjects = _mapped(document, mapper, summary, keeps_keywords)
+                subjects = _mapped(document, mapper, summary, keeps_keywords=is_rdf)
                 document = replace(document, subjects=tuple(dict.fromkeys(subjects)))
             summary.without_subjects += not any(s.uri or not mapper for s in document.subjects)
             yield document
@@ -65,6 +76,8 @@ def convert(
     if not (first := list(islice(documents, 1))):
         raise InputError("No document could be read, so nothing was written.")
     write(chain(first, documents))
+    if files.ending(output) != ".tsv":
+        watch.log(asked)
     if report is not None:
         tables.write_table(report, ConversionReport.HEADER, summary.rows())
     return summary
@@ -79,6 +92,12 @@ def _mapped(
             yield from map(mapper.subject, match.concepts)
         elif keeps_keywords:
             yield match.subject if match.outcome == "unknown" else Subject(None, spelling)
+
+
+def _refuse_unused(**options: Any) -> None:
+    if name := next((name for name, value in options.items() if value), None):
+        problem = f"--{name} has no effect without a vocabulary to map the subjects to"
+        raise InputError(problem, remedy="Leave it out, or give --vocabulary.")
 
 
 def _check_outputs(output: AnyPath, report: AnyPath | None, inputs: list[Any]) -> None:

@@ -2,25 +2,34 @@
 
 import json
 from collections.abc import Callable, Iterable
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import Any
 
 from asiasana import export
 from asiasana.corpus import Document
 from asiasana.errors import InputError, LimitError
+from asiasana.export.metadata import published
+from asiasana.export.output import Output
+from asiasana.export.settings import ExportSettings
 from asiasana.plumbing import files, tables
 
 Writer = Callable[[Iterable[Document]], None]
 
-_RDF = (".ttl", ".nt", ".rdf", ".jsonld")
+_RDF = (".ttl", ".nt", ".nq", ".trig", ".rdf", ".jsonld")
 
 
-def writer_for(path: Path, *, base_uri: str | None, text: bool) -> tuple[Writer, bool]:
-    """The writer for this ending, and whether its format has a place for free keywords."""
+def writer_for(path: Path, **settings: Any) -> tuple[Writer, bool]:
+    """The writer for this ending, and whether its format is RDF, with a place for free keywords.
+
+    `settings` are the fields of `ExportSettings`.
+    """
     ending = ".jsonl" if str(path) == "-" else files.ending(path)
+    chosen = ExportSettings(**settings)
     if ending in _RDF:
-        return partial(_write_rdf, path, base_uri, text), True
+        Output(path, chosen)  # a wrong setting fails before any reading
+        return lambda documents: export.write(((d, []) for d in documents), path, **settings), True
     corpora = {
         ".jsonl": _write_jsonl,
         ".tsv": _write_tsv,
@@ -30,13 +39,18 @@ def writer_for(path: Path, *, base_uri: str | None, text: bool) -> tuple[Writer,
     if ending not in corpora:
         remedy = f"End it in one of {', '.join([*corpora, *_RDF])}."
         raise InputError("the output's ending names no format", path=path, remedy=remedy)
-    if not text:
+    if chosen.text is False:
         raise InputError("a training corpus needs its texts", remedy="Leave out --no-text.")
-    return partial(corpora[ending], path), False
+    if ending == ".tsv" and chosen.metadata:
+        raise InputError(".tsv has no place for --metadata", remedy="Write .jsonl or .csv.")
+    chosen.refuse_others(("text", "metadata"), ending)
 
+    def write(documents: Iterable[Document]) -> None:
+        corpora[ending](
+            path, (replace(d, metadata=published(d, chosen.metadata)) for d in documents)
+        )
 
-def _write_rdf(path: Path, base_uri: str | None, text: bool, documents: Iterable[Document]) -> None:
-    export.write(((document, []) for document in documents), path, base_uri=base_uri, text=text)
+    return write, False
 
 
 def _write_jsonl(path: Path, documents: Iterable[Document]) -> None:
@@ -60,16 +74,26 @@ def _write_table(path: Path, documents: Iterable[Document]) -> None:
     """The header names the metadata of all documents, so the rows wait in a temporary file."""
     names = dict.fromkeys(["document_id", "text", "subject_uris"])
     with TemporaryFile("w+") as waiting:
-        for document in documents:
-            if files.ending(path) == ".xlsx" and len(document.text) > tables.MAX_XLSX_CELL:
-                problem = f"the text of {document.id} is longer than a cell of xlsx can hold"
-                raise LimitError(problem, path=path, remedy="Write .jsonl instead.")
+        for count, document in enumerate(documents, 1):
+            if files.ending(path) == ".xlsx":
+                _check_fit(path, count, document)
             row = document.metadata | {"document_id": document.id, "text": document.text}
             names |= dict.fromkeys(row)
             print(json.dumps(row | {"subject_uris": _subject_cell(document)}), file=waiting)
         waiting.seek(0)
         rows = ([row.get(name) for name in names] for row in map(json.loads, waiting))
         tables.write_table(path, list(names), rows)
+
+
+def _check_fit(path: Path, count: int, document: Document) -> None:
+    """A corpus is one sheet, since that is what is read back."""
+    if len(document.text) > tables.MAX_XLSX_CELL:
+        problem = f"the text of {document.id} is longer than a cell of xlsx can hold"
+    elif count >= tables.MAX_XLSX_ROWS:
+        problem = f"an xlsx sheet holds up to {tables.MAX_XLSX_ROWS:,} rows"
+    else:
+        return
+    raise LimitError(problem, path=path, remedy="Write .jsonl or .csv instead.")
 
 
 def _subject_cell(document: Document) -> str:

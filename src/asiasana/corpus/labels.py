@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
+from asiasana.corpus.schemes import CLASS_NAMES, class_names
 from asiasana.vocabulary.labels import PREFERRED, split_qualifier
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ class LabelFinder:
     def candidates(self, label: str) -> list[int]:
         """By preferred label, then by other names; as written, then in base form."""
         key = clean(label)
+        if label.startswith(CLASS_NAMES) and key in self._classes:
+            return [self._classes[key]]
         if found := self._preferred.get(key):
             if label[:1].islower() and not self._is_common_noun(found[0]):  # saari or Saari?
                 return sorted({*found, *filter(self._is_common_noun, self._senses.get(key, ()))})
@@ -86,6 +89,10 @@ class LabelFinder:
             if notation := self._vocabulary.notation(concept):
                 table.setdefault(clean(notation), [concept])
         return table
+
+    @cached_property
+    def _classes(self) -> dict[str, int]:
+        return class_names(self._vocabulary)
 
     @cached_property
     def _senses(self) -> Table:

@@ -1,5 +1,7 @@
 """A MARC 21 record, held so that every field can be written back exactly as it was read."""
 
+import re
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 SUBFIELD, END_OF_FIELD, END_OF_RECORD = "\x1f", b"\x1e", b"\x1d"
@@ -7,23 +9,24 @@ MAX_RECORD, MAX_FIELD = 99_999, 9_999  # bytes; ISO 2709 has no more digits for 
 
 # The union catalogue Melinda knows a machine-assigned field by exactly this in $7.
 BY_MACHINE = "(dpenmw)AI"
-YKL = "http://urn.fi/URN:NBN:fi:au:ykl:"
+
+Field = tuple[str, str]
+Decoder = Callable[[bytes], str]
 
 
 class MarcRecord(NamedTuple):
     """A field is its tag and its content as in ISO 2709: indicators, then marked subfields."""
 
     leader: str
-    fields: list[tuple[str, str]]
+    fields: list[Field]
 
     @classmethod
-    def from_iso2709(cls, data: bytes) -> "MarcRecord":
+    def from_iso2709(cls, data: bytes, decode: Decoder = bytes.decode) -> "MarcRecord":
         """Parse a record without its terminator. A damaged one raises ValueError."""
         leader, base = data[:24].decode("ascii"), int(data[12:17])
         directory = data[24 : base - 1].decode("ascii")
         if not directory or len(directory) % 12 or data[base - 1 : base] != END_OF_FIELD:
             raise ValueError("its directory is damaged")
-        decode = _from_marc8 if _is_marc8(data) else bytes.decode
         fields, end = [], base
         for at in range(0, len(directory), 12):
             start = base + int(directory[at + 7 : at + 12])
@@ -63,14 +66,10 @@ def values(content: str, codes: str) -> list[str]:
     return [part[1:].strip() for part in content.split(SUBFIELD)[1:] if part and part[0] in codes]
 
 
-def _is_marc8(data: bytes) -> bool:
-    """Many systems write UTF-8 and leave the leader saying MARC-8."""
-    if data[9:10] == b"a":
-        return False
-    return b"\x1b" in data or data.decode(errors="ignore").encode() != data
+def links(content: str) -> set[str]:
+    """The link numbers in $8, which may go on with a sequence number and a type: '3.1\\p'."""
+    return {re.split(r"[.\\]", link)[0] for link in values(content, "8")}
 
 
-def _from_marc8(content: bytes) -> str:
-    from pymarc import marc8_to_unicode
-
-    return SUBFIELD.join(marc8_to_unicode(part) for part in content.split(SUBFIELD.encode()))
+def make_field(tag: str, indicators: str, parts: Iterable[tuple[str, str]]) -> Field:
+    return tag, indicators + "".join(SUBFIELD + code + value for code, value in parts)

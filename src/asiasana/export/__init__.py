@@ -1,5 +1,7 @@
 """Output formats."""
 
-from asiasana.export.writing import ExportSettings, Result, to_graph, write
+from asiasana.export.format import Result
+from asiasana.export.settings import ExportSettings
+from asiasana.export.writing import to_graph, write
 
 __all__ = ["ExportSettings", "Result", "to_graph", "write"]

@@ -37,6 +37,9 @@ class Stream:
         self.file.write(data)
         self.file.flush()
 
+    def note(self, data: bytes) -> None:
+        """Keep something beside the output, as safe as what is appended next."""
+
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         pass
 
@@ -56,15 +59,18 @@ class Draft(Stream):
         self.job = json.loads(json.dumps(job, default=str))
         self.folder = self.path.with_name(f".{self.path.name[:100]}.unfinished")
         self.data, self.checkpoint = self.folder / "data", self.folder / "checkpoint"
-        self.size = 0
+        self.notes = self.folder / "notes"
+        self.size = self.noted = 0
 
     def __enter__(self) -> None:
         with self._explained(), ExitStack() as stack:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)  # the output may be private
             stack.enter_context(FileLock(self.folder / "lock", timeout=LOCK_SECONDS))
             self._recall()
             self.file = self.data.open("ab")
             self.file.truncate(self.size)
+            self.note_file = self.notes.open("ab")
+            self.note_file.truncate(self.noted)
             self.held = stack.pop_all()
         self.due = monotonic() + CHECKPOINT_SECONDS
 
@@ -74,10 +80,17 @@ class Draft(Stream):
             self.size += len(data)
             if position is not None and monotonic() >= self.due:
                 os.fsync(self.file.fileno())
-                note = {"job": self.job, "size": self.size, "position": position}
+                os.fsync(self.note_file.fileno())
+                note = {"job": self.job, "sizes": [self.size, self.noted], "position": position}
                 with replacing(self.checkpoint) as file:
                     file.write(json.dumps(note).encode())
                 self.due = monotonic() + CHECKPOINT_SECONDS
+
+    def note(self, data: bytes) -> None:
+        with self._explained():
+            self.note_file.write(data)
+            self.note_file.flush()
+        self.noted += len(data)
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         with self.held:
@@ -85,8 +98,9 @@ class Draft(Stream):
                 if failure is None:
                     self._finish()
             finally:
-                with suppress(OSError):  # a write that has failed once fails again here
-                    self.file.close()
+                for file in self.file, self.note_file:
+                    with suppress(OSError):  # a write that has failed once fails again here
+                        file.close()
                 if self.checkpoint.exists():
                     log.warning("%s is unfinished. Run again with --resume to go on.", self.name)
                 else:
@@ -94,10 +108,7 @@ class Draft(Stream):
 
     def _finish(self) -> None:
         with self._explained():
-            os.fsync(self.file.fileno())
             self.file.close()
-            if self.path.exists():
-                shutil.copymode(self.path, self.data)
             self.publish(self.data, self.path)
             self.checkpoint.unlink(missing_ok=True)
 
@@ -105,8 +116,9 @@ class Draft(Stream):
         """Take up the last checkpoint when resuming; otherwise forget it."""
         try:
             note = json.loads(self.checkpoint.read_bytes())
-            sound = self.data.stat().st_size >= note["size"]
-        except (FileNotFoundError, ValueError):
+            size, noted = note["sizes"]
+            sound = self.data.stat().st_size >= size and self.notes.stat().st_size >= noted
+        except (FileNotFoundError, ValueError, KeyError):
             sound = False
         if not (sound and self.resume):
             if self.resume:
@@ -117,7 +129,7 @@ class Draft(Stream):
         elif changed := [part for part in self.job if self.job[part] != note["job"].get(part)]:
             raise changed_since(self.name, " and the ".join(changed))
         else:
-            self.size, self.position = note["size"], note["position"]
+            self.size, self.noted, self.position = size, noted, note["position"]
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

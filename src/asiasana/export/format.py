@@ -1,44 +1,60 @@
 """What an output format is."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar, Literal, NamedTuple
 
 from asiasana.corpus.document import Document
 from asiasana.corpus.suggestion import Suggestion
+from asiasana.export.settings import ExportSettings
+from asiasana.plumbing import files
 
+Origin = Literal["given", "machine"]
 Result = tuple[Document, list[Suggestion]]
 
 
-@dataclass(frozen=True)
-class ExportSettings:
-    """What formats may need to know; each reads its own."""
+class Standing(NamedTuple):
+    """Why a reviewed document has a subject."""
 
-    language: str = "fi"  # of the labels
-    model: Mapping[str, Any] = field(default_factory=dict)  # the indexer's `info`
-    mentions: bool = False
-    base_uri: str | None = None  # RDF
-    text: bool = False  # RDF: the documents' whole text too
-    marc_883: bool = False
-    marc_source: str | None = None  # subfield 2
-    places: frozenset[str] = frozenset()  # MARC: concepts for field 651
+    origin: Origin | None = None  # if it came with the document
+    suggested: bool = False
+    accepted_by: tuple[str, ...] = ()
+
+    @property
+    def status(self) -> str | None:
+        return "accepted" if self.accepted_by else self.origin
+
+    def adds_to_record(self, subject: Suggestion) -> bool:
+        """An accepted concept may have come as a mere word, or in one language only."""
+        return bool(self.accepted_by) and bool(subject.uri or not self.origin)
+
+
+class Reviewed(list[Suggestion]):
+    """A document's subjects after review: the accepted ones, and its own that nobody rejected."""
+
+    def __init__(self, standings: Mapping[Suggestion, Standing]) -> None:
+        super().__init__(standings)
+        self.standings = standings
 
 
 class Format:
-    """A file made of a header, the rendering of each batch in turn, and a footer.
+    """A file made of a header, the rendering of each document in turn, and a footer.
 
-    `render` runs in worker processes, so a format pickles and remembers nothing between
-    batches. That is also what lets a killed run go on from any batch.
+    `render` runs in worker processes, so a format pickles and remembers nothing between calls.
+    That is also what lets a killed run go on, and a later run keep what has not changed.
     """
 
-    gzips: ClassVar[bool] = True
+    options: ClassVar[tuple[str, ...]] = ()  # those of `settings.OPTIONS` that it follows
+    appends: ClassVar[bool] = True  # the file is what `render` gave, with no conversion
     needs_subjects: ClassVar[bool] = True  # the document's own, and its MARC record
-    links_subjects: ClassVar[bool] = False  # wants those given as labels as concepts
-    names_language: ClassVar[bool] = False  # so every label must be in `settings.language`
+    has_languages: ClassVar[bool] = False  # can hold a label in several at once
 
     def __init__(self, settings: ExportSettings) -> None:
         self.settings = settings
+
+    def links_subjects(self, document: Document) -> bool:
+        """Whether it wants the subjects that were given as labels as concepts."""
+        return False
 
     def header(self) -> bytes:
         return b""
@@ -53,6 +69,6 @@ class Format:
         """Make the finished draft the output, whole or not at all.
 
         A format that cannot be appended to renders rows in a form of its own, converts them
-        here, and sets `gzips` to False.
+        here, and sets `appends` to False.
         """
-        draft.replace(path)
+        files.put_in_place(draft, path)

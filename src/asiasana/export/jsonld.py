@@ -3,18 +3,18 @@
 import json
 from typing import Any
 
-from asiasana.export.statements import Name, RdfFormat, Typed, Value
+from asiasana.export.statements import Facts, Name, RdfFormat, Tagged, Typed, Value
 from asiasana.export.uris import Iri
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class JsonLd(RdfFormat):
-    def opening(self) -> str:
+    def header(self) -> bytes:
         # The empty node lets every later one begin with a comma, whichever batch it opens.
-        return f'{{"@context": {_encode(self.statements.namespaces)},\n"@graph": [{{}}'
+        return f'{{"@context": {_encode(self.statements.namespaces)},\n"@graph": [{{}}'.encode()
 
-    def describe(self, uri: Iri, facts: list[tuple[str, Value]]) -> str:
+    def describe(self, uri: Iri, facts: Facts) -> str:
         node: dict[str, Any] = {"@id": uri}
         for key, value in facts:
             if key == "rdf:type":
@@ -32,4 +32,6 @@ def _object(value: Value) -> Any:
         return {"@id": value}
     if isinstance(value, Typed):
         return {"@value": value.text, "@type": value.datatype}
+    if isinstance(value, Tagged):
+        return {"@value": value.text, "@language": value.language}
     return value

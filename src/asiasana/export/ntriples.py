@@ -1,13 +1,14 @@
-"""N-Triples."""
+"""N-Triples, and N-Quads with a graph for each document."""
 
 from json.encoder import encode_basestring as quoted  # JSON's escapes are N-Triples' too
 
-from asiasana.export.statements import Name, RdfFormat, Typed, Value
+from asiasana.corpus.document import Document
+from asiasana.export.statements import Facts, Name, RdfFormat, Resource, Tagged, Typed, Value
 from asiasana.export.uris import Iri
 
 
 class NTriples(RdfFormat):
-    def describe(self, uri: Iri, facts: list[tuple[str, Value]]) -> str:
+    def describe(self, uri: Iri, facts: Facts) -> str:
         return "".join([f"<{uri}> {self.name(key)} {self.term(value)} .\n" for key, value in facts])
 
     def name(self, name: str) -> str:
@@ -20,4 +21,13 @@ class NTriples(RdfFormat):
             return self.name(value)
         if isinstance(value, Typed):
             return f'"{value.text}"^^{self.name(value.datatype)}'
+        if isinstance(value, Tagged):
+            return f"{quoted(value.text)}@{value.language}"
         return quoted(value)
+
+
+class NQuads(NTriples):
+    def write(self, document: Document, resources: list[Resource]) -> str:
+        # A line feed within a literal is escaped, so this meets only the ends of statements.
+        graph = self.statements.graph_of(document)
+        return super().write(document, resources).replace(" .\n", f" <{graph}> .\n")

@@ -2,7 +2,7 @@
 
 import gzip
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -10,7 +10,8 @@ from typing import Any
 
 from asiasana.errors import InputError
 from asiasana.export.draft import Draft, Stream
-from asiasana.export.format import ExportSettings, Format, Result
+from asiasana.export.format import Format, Result
+from asiasana.export.settings import ExportSettings
 from asiasana.plumbing import files
 
 # A new format is a module of this package with a `Format` in it, and a line here.
@@ -18,6 +19,8 @@ FORMATS = {
     ".jsonl": "jsonl.JsonLines",
     ".ttl": "turtle.Turtle",
     ".nt": "ntriples.NTriples",
+    ".nq": "ntriples.NQuads",
+    ".trig": "turtle.TriG",
     ".rdf": "rdfxml.RdfXml",
     ".jsonld": "jsonld.JsonLd",
     ".mrc": "marc.Iso2709",
@@ -44,17 +47,27 @@ class Output:
             )
         module, _, kind = FORMATS[ending].partition(".")
         self.format: Format = getattr(import_module(f"asiasana.export.{module}"), kind)(settings)
-        if self.gzipped and not self.format.gzips:
+        if self.gzipped and not self.format.appends:
             raise InputError(f"{ending} cannot be gzipped", path=path, remedy="Leave out .gz.")
+        settings.refuse_others(self.format.options, ending)
+        if settings.label_languages[1:] and not self.format.has_languages:
+            remedy = "Give --label-language one, or write RDF or MARC."
+            raise InputError(f"{ending} has labels in one language", remedy=remedy)
 
     def render(self, results: Sequence[Result]) -> bytes:
-        return self._compress(self.format.render(results))
+        return self.compress(self.format.render(results))
 
     @contextmanager
-    def draft(self, job: dict[str, Any] | None = None, resume: bool = False) -> Iterator[Stream]:
+    def draft(
+        self,
+        job: dict[str, Any] | None = None,
+        resume: bool = False,
+        when_whole: Callable[[Path, Path], None] | None = None,
+    ) -> Iterator[Stream]:
         """Append renderings to what this yields; leaving without an error publishes them.
 
         With a `job`, which describes the run, the draft outlives a failure and can be resumed.
+        `when_whole` gets the files of the output and of its notes, just before it is published.
         """
         if self.path != STANDARD_OUTPUT:
             stream: Stream = Draft(self.path, self.format.publish, job, resume)
@@ -64,10 +77,12 @@ class Output:
             stream = Stream(sys.stdout.buffer)
         with stream:
             if stream.position is None:
-                stream.append(self._compress(self.format.header()))
+                stream.append(self.compress(self.format.header()))
             yield stream
-            stream.append(self._compress(self.format.footer()))
+            stream.append(self.compress(self.format.footer()))
+            if when_whole and isinstance(stream, Draft):
+                when_whole(stream.data, stream.notes)
 
-    def _compress(self, data: bytes) -> bytes:
+    def compress(self, data: bytes) -> bytes:
         # Gzip members may simply follow one another. Level 3 is twice as fast as the default.
         return gzip.compress(data, 3, mtime=0) if self.gzipped else data

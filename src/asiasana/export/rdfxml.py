@@ -2,18 +2,18 @@
 
 from html import escape
 
-from asiasana.export.statements import Name, RdfFormat, Typed, Value
+from asiasana.export.statements import Facts, Name, RdfFormat, Tagged, Typed, Value
 from asiasana.export.uris import Iri
 from asiasana.plumbing.files import NOT_IN_XML
 
 
 class RdfXml(RdfFormat):
-    def opening(self) -> str:
+    def header(self) -> bytes:
         namespaces = self.statements.namespaces.items()
         declared = "".join(f'\n  xmlns:{prefix}="{escape(uri)}"' for prefix, uri in namespaces)
-        return f'<?xml version="1.0" encoding="utf-8"?>\n<rdf:RDF{declared}>\n'
+        return f'<?xml version="1.0" encoding="utf-8"?>\n<rdf:RDF{declared}>\n'.encode()
 
-    def describe(self, uri: Iri, facts: list[tuple[str, Value]]) -> str:
+    def describe(self, uri: Iri, facts: Facts) -> str:
         elements = "".join([f"  {self._element(key, value)}\n" for key, value in facts])
         return f'<rdf:Description rdf:about="{escape(uri)}">\n{elements}</rdf:Description>\n'
 
@@ -28,6 +28,9 @@ class RdfXml(RdfFormat):
         if isinstance(value, Typed):
             datatype = self.statements.expand(value.datatype)
             return f'<{key} rdf:datatype="{datatype}">{value.text}</{key}>'
+        language = ""
+        if isinstance(value, Tagged):
+            language, value = f' xml:lang="{value.language}"', value.text
         # A parser would read a bare carriage return as a line feed.
         text = NOT_IN_XML.sub(" ", escape(value, quote=False)).replace("\r", "&#13;")
-        return f"<{key}>{text}</{key}>"
+        return f"<{key}{language}>{text}</{key}>"

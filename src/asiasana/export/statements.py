@@ -1,12 +1,13 @@
 """What the RDF formats say, whatever their syntax.
 
 Properties and classes are prefixed names. Every resource has a URI that follows from its
-content, so batches need not know of each other, and a rerun gives the same graph.
+content, and a document's statements are whole by themselves. So a rerun gives the same graph,
+and one document can be replaced in a store without the others.
 """
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,8 +16,10 @@ from xxhash import xxh3_128_hexdigest
 from asiasana import __version__
 from asiasana.corpus.document import Document
 from asiasana.corpus.suggestion import Mention, Suggestion
-from asiasana.export.format import ExportSettings, Format, Result
-from asiasana.export.uris import DOCUMENT_URI, Iri, checked_base, concept_uri, escaped, segment
+from asiasana.export.format import Format, Result, Reviewed, Standing
+from asiasana.export.metadata import DUBLIN_CORE, declared_languages, kind_of, plain_name, published
+from asiasana.export.settings import ExportSettings
+from asiasana.export.uris import Iri, checked_base, concept_uri, document_uri, segment
 
 DEFAULT_BASE = "urn:asiasana:"
 NAMESPACES = {
@@ -31,11 +34,8 @@ NAMESPACES = {
     "oa": "http://www.w3.org/ns/oa#",
     "itsrdf": "http://www.w3.org/2005/11/its/rdf#",
 }
-_DUBLIN_CORE = frozenset(
-    """abstract alternative audience available contributor coverage created creator date
-    description extent format identifier issued language license modified publisher relation
-    rights source spatial temporal title type""".split()  # noqa: SIM905
-)
+CONTEXT = 32  # characters on each side of a mention
+_PDF_FRAGMENTS = Iri("http://tools.ietf.org/rfc/rfc3778")  # as Web Annotation names it
 _NOT_IN_NAME = re.compile(r"^[0-9.]|\.\Z|[^a-z0-9_.à-öø-ÿ]")
 
 
@@ -50,169 +50,253 @@ class Typed(NamedTuple):
     datatype: str
 
 
-Value = Iri | Name | Typed | str
-Resource = tuple[Iri, list[tuple[str, Value]]]
+class Tagged(NamedTuple):
+    text: str
+    language: str
+
+
+Value = Iri | Name | Typed | Tagged | str
+Facts = list[tuple[str, Value]]
+Resource = tuple[Iri, Facts]
 
 _ANNOTATION = ("rdf:type", Name("oa:Annotation"))
 _CLASSIFYING = ("oa:motivatedBy", Name("oa:classifying"))
 _TAGGING = ("oa:motivatedBy", Name("oa:tagging"))
+_SUGGESTED = Standing(suggested=True)
 
 
 class StatementMaker:
     def __init__(self, settings: ExportSettings) -> None:
         self.settings, self.base = settings, checked_base(settings.base_uri or DEFAULT_BASE)
         self.namespaces = NAMESPACES | {"field": f"{self.base}field/"}
-        self.person = Iri(f"{self.base}agent/cataloguer")
-        self.software = Iri(f"{self.base}agent/asiasana-{__version__}")
-        self.activity = self._mint("indexing", __version__, repr(sorted(self._model())))
+        self.software = self.agent(f"asiasana-{__version__}", f"Asiasana {__version__}", False)
+        self.origins = {
+            "given": self.agent(
+                "cataloguer", "whoever gave the subjects that came with the documents", True
+            ),
+            "machine": self.agent("machine", "the software that a record credits", False),
+        }
+        self.model = Iri(f"{self.base}model/{settings.fingerprint}")
+        self.about_model: Facts = [
+            (f"field:model_{name}", str(value))
+            for name in ("method", "trained")
+            if (value := settings.info.get(name))
+        ]
 
     def expand(self, name: str) -> str:
         prefix, _, local = name.partition(":")
         return self.namespaces[prefix] + local
 
-    def of_run(self) -> list[Resource]:
-        """Who assigns subjects. No time of day, so that equal runs give equal files."""
-        software = ("rdfs:label", f"Asiasana {__version__}")
-        cataloguer = ("rdfs:label", "whoever gave the subjects that came with the documents")
-        activity: list[tuple[str, Value]] = [
-            ("rdf:type", Name("prov:Activity")),
-            ("prov:wasAssociatedWith", self.software),
-            *((_property(name), value) for name, value in self._model()),
-        ]
-        return [
-            (self.software, [("rdf:type", Name("prov:SoftwareAgent")), software]),
-            (self.person, [("rdf:type", Name("prov:Person")), cataloguer]),
-            (self.activity, activity),
-        ]
-
-    def of(self, results: Iterable[Result]) -> Iterator[Resource]:
-        for document, suggestions in results:
-            yield from self._of_document(document, suggestions)
-
-    def _of_document(self, document: Document, suggestions: list[Suggestion]) -> list[Resource]:
-        uri = self._document_uri(document)
-        about: list[tuple[str, Value]] = [("rdf:type", Name("foaf:Document"))]
-        about += [("dct:identifier", document.id)] if document.id else []
-        about += [(_property(name), value) for name, value in document.metadata.items() if value]
-        about += [("schema:text", document.text)] if self.settings.text else []
-        resources: list[Resource] = [(uri, about)]
-        bodies: dict[Iri, Resource] = {}
-
-        def assign(concept: str | None, label: str | None, agent: Iri) -> Resource:
-            body = self._body(concept, label)
-            if body[1] or body[0] not in bodies:
-                bodies[body[0]] = body
-            facts: list[tuple[str, Value]] = [
-                _ANNOTATION,
-                _CLASSIFYING if concept else _TAGGING,
-                ("oa:hasTarget", uri),
-                ("oa:hasBody", body[0]),
-                ("prov:wasAttributedTo", agent),
-            ]
-            by = agent if agent is self.person else self.activity
-            resources.append((self._mint("annotation", uri, body[0], by), facts))
-            return body[0], facts
-
-        for subject in document.subjects:
-            if subject.uri or (subject.label or "").strip():
-                assign(subject.uri, subject.label, self.person)
+    def of(self, document: Document, suggestions: list[Suggestion]) -> list[Resource]:
+        description = _Description(self, document)
+        for concept, label in document.subjects:
+            if concept or (label or "").strip():
+                description.credit(description.body(concept, label), concept, self.origins["given"])
+        standings = suggestions.standings if isinstance(suggestions, Reviewed) else {}
         for suggestion in suggestions:
-            body, facts = assign(suggestion.uri, suggestion.label, self.software)
-            facts.append(("prov:wasGeneratedBy", self.activity))
-            facts.append(("itsrdf:taConfidence", Typed(str(suggestion.score), "xsd:double")))
-            for mention in suggestion.mentions if self.settings.mentions else ():
-                resources += self._of_mention(uri, body, mention)
-        about += [("dct:subject", body) for body in bodies]
-        return resources + [body for body in bodies.values() if body[1]]
+            description.add(suggestion, standings.get(suggestion) if standings else None)
+        return description.resources()
 
-    def _body(self, concept: str | None, label: str | None) -> Resource:
-        if concept:
-            return concept_uri(concept, self.base), [("rdfs:label", label)] if label else []
-        keyword = " ".join(unicodedata.normalize("NFC", label or "").split())
-        return Iri(f"{self.base}keyword/{segment(keyword.lower())}"), [
-            ("rdf:type", Name("skos:Concept")),
-            ("skos:inScheme", Iri(f"{self.base}keyword/")),
-            ("rdfs:label", keyword),
+    def graph_of(self, document: Document) -> Iri:
+        """All under one prefix, so that a store can drop a whole collection's."""
+        name = segment(document.id) if document.id else _digest(document.text)
+        return Iri(f"{self.base}graph/{name}")
+
+    def agent(self, name: str, label: str, is_person: bool) -> Resource:
+        kind = Name("prov:Person" if is_person else "prov:SoftwareAgent")
+        return Iri(f"{self.base}agent/{name}"), [("rdf:type", kind), ("rdfs:label", label)]
+
+    def mint(self, kind: str, *parts: str) -> Iri:
+        return Iri(f"{self.base}{kind}/{_digest(*parts)}")
+
+
+class _Description:
+    """The statements about one document, as they are gathered."""
+
+    def __init__(self, maker: StatementMaker, document: Document) -> None:
+        self.maker, self.settings, self.document = maker, maker.settings, document
+        self.version = _digest(document.text, document.metadata.get("title", ""))
+        self.uri = (
+            document_uri(document.id, maker.base)
+            if document.id
+            else maker.mint("text", document.text)
+        )
+        self.activity = maker.mint(
+            "indexing", maker.software[0], maker.model, self.uri, self.version
+        )
+        self.language = self.settings.language_of(document)
+        self.declared = declared_languages(document)
+        self.annotations: list[Resource] = []
+        self.bodies: dict[Iri, Facts] = {}
+        self.agents: dict[Iri, Facts] = {}
+
+    def resources(self) -> list[Resource]:
+        document, settings = self.document, self.settings
+        about: Facts = [("rdf:type", Name("foaf:Document"))]
+        about += [("dct:identifier", document.id)] if document.id else []
+        declared = self.declared
+        about += [("dct:language", code) for code in declared or filter(None, [self.language])]
+        fields = published(document, settings.metadata, abstracts=settings.text is not False)
+        about += [
+            (_property(name), value)
+            for name, value in fields.items()
+            if value and not (declared and kind_of(name) == "language")
         ]
+        about += [("schema:text", document.text)] if settings.text else []
+        about += [("dct:subject", body) for body in self.bodies]
+        named = [*self.bodies.items(), *self.agents.items()]
+        return [(self.uri, about), *self.annotations, *(each for each in named if each[1])]
 
-    def _of_mention(self, document: Iri, body: Iri, mention: Mention) -> list[Resource]:
+    def add(self, suggestion: Suggestion, standing: Standing | None) -> None:
+        maker, concept = self.maker, suggestion.uri
+        body = self.body(concept, suggestion.label)
+        origin, suggested, reviewers = standing or _SUGGESTED
+        if origin:
+            self.credit(body, concept, maker.origins[origin])
+        for name in reviewers:
+            self.credit(body, concept, maker.agent(f"reviewer/{segment(name)}", name, True))
+        if not suggested:
+            return
+        if self.activity not in self.agents:
+            self.agents[self.activity] = [
+                ("rdf:type", Name("prov:Activity")),
+                ("prov:wasAssociatedWith", maker.software[0]),
+                ("prov:used", maker.model),
+                *maker.about_model,
+            ]
+        # What a server has learned from reviews moves a score too, so it is part of the identity.
+        score = str(suggestion.score)
+        facts = self.credit(body, concept, maker.software, self.activity, score)
+        facts.append(("prov:wasGeneratedBy", self.activity))
+        facts.append(("itsrdf:taConfidence", Typed(score, "xsd:double")))
+        for mention in suggestion.mentions if self.settings.mentions else ():
+            self._add_mention(body, mention)
+
+    def credit(self, body: Iri, concept: str | None, agent: Resource, *identity: str) -> Facts:
+        self.agents.setdefault(*agent)
+        facts: Facts = [
+            _ANNOTATION,
+            _CLASSIFYING if concept else _TAGGING,
+            ("oa:hasTarget", self.uri),
+            ("oa:hasBody", body),
+            ("prov:wasAttributedTo", agent[0]),
+        ]
+        name = self.maker.mint("annotation", self.uri, body, agent[0], *identity)
+        self.annotations.append((name, facts))
+        return facts
+
+    def body(self, concept: str | None, label: str | None) -> Iri:
+        base = self.maker.base
+        if concept:
+            uri = concept_uri(concept, base)
+            facts: Facts = [("rdfs:label", each) for each in self._labels(concept, label)]
+            for other in self.settings.concepts.equivalents(concept):
+                facts.append(("skos:exactMatch", concept_uri(other, base)))
+        else:
+            keyword = " ".join(unicodedata.normalize("NFC", label or "").split())
+            uri = Iri(f"{base}keyword/{segment(keyword.lower())}")
+            facts = [
+                ("rdf:type", Name("skos:Concept")),
+                ("skos:inScheme", Iri(f"{base}keyword/")),
+                ("rdfs:label", _tagged(keyword, self.language or next(iter(self.declared), None))),
+            ]
+        self.bodies[uri] = facts or self.bodies.get(uri, [])
+        return uri
+
+    def _labels(self, concept: str, label: str | None) -> list[Value]:
+        """A label is tagged with the language that it really is in."""
+        concepts = self.settings.concepts
+        wanted, known = self.settings.label_languages or (self.language,), concepts.labels(concept)
+        if found := [Tagged(known[code], code) for code in wanted if code and code in known]:
+            return [*found]
+        if concepts.vocabulary is None:
+            return [_tagged(label, wanted[0])] if label else []
+        if not (label := label or concepts.label(concept)):
+            return []
+        return [_tagged(label, next((code for code in known if known[code] == label), None))]
+
+    def _add_mention(self, body: Iri, mention: Mention) -> None:
+        maker, text = self.maker, self.document.text
         start, end = str(mention.start), str(mention.end)
-        passage = self._mint("passage", document, start, end, mention.text)
-        position, quotation = Iri(f"{passage}/position"), Iri(f"{passage}/quote")
-        annotation: list[tuple[str, Value]] = [
+        passage = maker.mint("passage", self.uri, self.version, start, end)
+        quotation: Facts = [("rdf:type", Name("oa:TextQuoteSelector")), ("oa:exact", mention.text)]
+        if self.settings.text is not False:
+            before = text[max(mention.start - CONTEXT, 0) : mention.start]
+            sides = ("oa:prefix", before), ("oa:suffix", text[mention.end : mention.end + CONTEXT])
+            quotation += [side for side in sides if side[1]]
+        selectors: dict[Iri, Facts] = {
+            Iri(f"{passage}/position"): [
+                ("rdf:type", Name("oa:TextPositionSelector")),
+                ("oa:start", Typed(start, "xsd:nonNegativeInteger")),
+                ("oa:end", Typed(end, "xsd:nonNegativeInteger")),
+            ],
+            Iri(f"{passage}/quote"): quotation,
+        }
+        if page := page_of(self.document, mention):
+            selectors[Iri(f"{passage}/page")] = [
+                ("rdf:type", Name("oa:FragmentSelector")),
+                ("dct:conformsTo", _PDF_FRAGMENTS),
+                ("rdf:value", f"page={page}"),
+            ]
+        annotation: Facts = [
             _ANNOTATION,
             ("oa:motivatedBy", Name("oa:identifying")),
             ("oa:hasTarget", passage),
             ("oa:hasBody", body),
-            ("prov:wasAttributedTo", self.software),
+            ("prov:wasAttributedTo", maker.software[0]),
             ("prov:wasGeneratedBy", self.activity),
         ]
-        target: list[tuple[str, Value]] = [
-            ("rdf:type", Name("oa:SpecificResource")),
-            ("oa:hasSource", document),
-            ("oa:hasSelector", position),
-            ("oa:hasSelector", quotation),
-        ]
-        span: list[tuple[str, Value]] = [
-            ("rdf:type", Name("oa:TextPositionSelector")),
-            ("oa:start", Typed(start, "xsd:nonNegativeInteger")),
-            ("oa:end", Typed(end, "xsd:nonNegativeInteger")),
-        ]
-        return [
-            (self._mint("annotation", passage, body, self.activity), annotation),
+        target: Facts = [("rdf:type", Name("oa:SpecificResource")), ("oa:hasSource", self.uri)]
+        target += [("oa:hasSelector", selector) for selector in selectors]
+        self.annotations += [
+            (maker.mint("annotation", passage, body, self.activity), annotation),
             (passage, target),
-            (position, span),
-            (quotation, [("rdf:type", Name("oa:TextQuoteSelector")), ("oa:exact", mention.text)]),
-        ]
-
-    def _document_uri(self, document: Document) -> Iri:
-        if DOCUMENT_URI.match(document.id):
-            return Iri(escaped(document.id))
-        if not document.id:
-            return self._mint("text", document.text)
-        return Iri(self.base + segment(document.id))
-
-    def _mint(self, kind: str, *parts: str) -> Iri:
-        digest = xxh3_128_hexdigest("\n".join(parts).encode(errors="replace"))
-        return Iri(f"{self.base}{kind}/{digest}")
-
-    def _model(self) -> list[tuple[str, str]]:
-        return [
-            (f"model_{name}", str(value))
-            for name, value in self.settings.model.items()
-            if name in ("method", "trained") and value
+            *selectors.items(),
         ]
 
 
 class RdfFormat(Format):
-    """A syntax says how a run of resources is written."""
+    """A syntax says how a document's resources are written."""
 
-    links_subjects = True
+    options = ("mentions", "base_uri", "text", "metadata")
+    has_languages = True
 
     def __init__(self, settings: ExportSettings) -> None:
         super().__init__(settings)
         self.statements = StatementMaker(settings)
 
-    def opening(self) -> str:
-        return ""
+    def links_subjects(self, document: Document) -> bool:
+        return True
 
-    def describe(self, uri: Iri, facts: list[tuple[str, Value]]) -> str:
+    def describe(self, uri: Iri, facts: Facts) -> str:
         raise NotImplementedError
 
-    def header(self) -> bytes:
-        described = (self.describe(*resource) for resource in self.statements.of_run())
-        return (self.opening() + "".join(described)).encode(errors="replace")
+    def write(self, document: Document, resources: list[Resource]) -> str:
+        return "".join([self.describe(*resource) for resource in resources])
 
     def render(self, results: Sequence[Result]) -> bytes:
-        described = [self.describe(*resource) for resource in self.statements.of(results)]
-        return "".join(described).encode(errors="replace")
+        written = [self.write(result[0], self.statements.of(*result)) for result in results]
+        return "".join(written).encode(errors="replace")
+
+
+def page_of(document: Document, mention: Mention) -> int | None:
+    return None
+
+
+def _tagged(text: str, language: str | None) -> Value:
+    return Tagged(text, language) if language else text
+
+
+def _digest(*parts: str) -> str:
+    return xxh3_128_hexdigest("\n".join(parts).encode(errors="replace"))
 
 
 @lru_cache(maxsize=1 << 10)
 def _property(name: str) -> str:
-    """A field's Dublin Core term, or else a name of our own that all four syntaxes allow."""
-    term = "creator" if name == "contributor.author" else name.removeprefix("date.")  # DSpace
-    if term in _DUBLIN_CORE:
+    """A field's Dublin Core term, or else a name of our own that every syntax allows."""
+    term = plain_name(name).removeprefix("date.")  # DSpace
+    term = "creator" if term == "contributor.author" else term
+    if term in DUBLIN_CORE:
         return f"dct:{term}"
     local = _NOT_IN_NAME.sub(lambda m: "_" if m[0] == " " else f"_x{ord(m[0]):X}_", name)
     return f"field:{local or '_'}"

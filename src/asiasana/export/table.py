@@ -1,32 +1,35 @@
 """Spreadsheets, with a row for each suggestion."""
 
 import json
+import logging
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from asiasana.export.format import Format, Result
+from asiasana.export.format import Format, Result, Reviewed
 from asiasana.plumbing import files, tables
 
 HEADER = ("document_id", "title", "uri", "label", "notation", "score")
+
+log = logging.getLogger(__name__)
 
 
 class Csv(Format):
     needs_subjects = False
 
     def header(self) -> bytes:
-        return BOM_UTF8 + tables.csv_lines([HEADER])
+        return BOM_UTF8 + tables.csv_lines([_header(self)])
 
     def render(self, results: Sequence[Result]) -> bytes:
         return tables.csv_lines(_rows(results))
 
 
 class Xlsx(Format):
-    """A workbook cannot be appended to, so the draft is a line of JSON for each batch."""
+    """A workbook cannot be appended to, so the draft is a line of JSON for each rendering."""
 
-    gzips = False
+    appends = False
     needs_subjects = False
 
     def render(self, results: Sequence[Result]) -> bytes:
@@ -34,13 +37,22 @@ class Xlsx(Format):
 
     def publish(self, draft: Path, path: Path) -> None:
         with draft.open("rb") as lines, files.replacing(path) as file:
-            tables.write_xlsx(file, chain([HEADER], chain.from_iterable(map(json.loads, lines))))
+            rows = chain([_header(self)], chain.from_iterable(map(json.loads, lines)))
+            sheets = tables.write_xlsx(file, rows, go_on=True)
+        if sheets > 1:
+            log.warning("%s: one sheet cannot hold all the rows, so there are %d.", path, sheets)
+
+
+def _header(form: Format) -> tuple[str, ...]:
+    return (*HEADER, "status") if form.settings.reviewed else HEADER
 
 
 def _rows(results: Sequence[Result]) -> Iterator[tuple[Any, ...]]:
     for document, suggestions in results:
         about = document.id, document.metadata.get("title")
+        standings = suggestions.standings if isinstance(suggestions, Reviewed) else None
         for each in suggestions:
-            yield *about, each.uri, each.label, each.notation, round(float(each.score), 4)
+            row = *about, each.uri, each.label, each.notation, round(float(each.score), 4)
+            yield (*row, standings[each].status) if standings else row
         if not suggestions:
             yield *about, None, None, None, None

@@ -6,8 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from asiasana.export.format import ExportSettings, Result
+from asiasana.export.format import Result
 from asiasana.export.output import Output
+from asiasana.export.settings import ExportSettings
 
 if TYPE_CHECKING:
     import rdflib
@@ -18,7 +19,7 @@ _BATCH = 32
 def write(results: Iterable[Result], path: str | PathLike[str], **settings: Any) -> None:
     """Stream (document, suggestions) pairs to a file, which appears whole or not at all.
 
-    `settings` are the fields of `ExportSettings`, such as `base_uri` and `mentions`.
+    `settings` are the fields of `ExportSettings`, such as `indexer`, `base_uri` and `mentions`.
     """
     output = Output(Path(path), ExportSettings(**settings))
     remaining = iter(results)

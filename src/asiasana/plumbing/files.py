@@ -6,6 +6,8 @@ import io
 import math
 import os
 import re
+import shutil
+import stat
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -169,7 +171,7 @@ def replacing(path: AnyPath) -> Iterator[BinaryIO]:
     draft = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch(target.stat().st_mode if target.exists() else 0o666)
+        draft.touch(0o600 if target.exists() else 0o666)
     except OSError as error:
         raise unreadable(path, error) from error
     try:
@@ -179,9 +181,18 @@ def replacing(path: AnyPath) -> Iterator[BinaryIO]:
                     yield cast(BinaryIO, packed)
             else:
                 yield file
-        draft.replace(target)
+        put_in_place(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def put_in_place(draft: Path, target: Path) -> None:
+    """Make a finished file the target in one step, with the mode of the file that it replaces."""
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())  # or a power cut could leave an empty file in place of a whole one
+    if target.exists():
+        shutil.copymode(target, draft)
+    draft.replace(target)
 
 
 @contextmanager
@@ -203,15 +214,22 @@ def printable(text: str) -> str:
 def refuse_overwrite(output: AnyPath, inputs: Iterable[Any]) -> None:
     """Stop if the output is an input, under any name, or a file that is read with one."""
     target = Path(output)
-    if not target.is_file():
+    if str(output) != "-" and not target.is_file():
         return
+    written = _file_behind(output, sys.stdout)
     for given in inputs:
+        if written and isinstance(given, str | os.PathLike):
+            read = _file_behind(given, sys.stdin)
+            if read and os.path.samestat(read, written):
+                what = "standard input" if str(given) == "-" else given
+                problem = f"the output would overwrite the input {what}"
+                raise InputError(problem, path=output, remedy="Write it somewhere else.")
+        if str(output) == "-" or str(given) == "-":
+            continue
         if not isinstance(given, str | os.PathLike) or not os.access(given, os.F_OK):
             continue
         source = Path(given)
-        if source.samefile(target):
-            what = "the input"
-        elif any(map(source.samefile, target.resolve().parents)):
+        if any(map(source.samefile, target.resolve().parents)):
             what = "a file in the input folder"
         elif target.suffix in SUBJECT_ENDINGS and source.resolve() == target.resolve().with_suffix(
             source.suffix
@@ -229,6 +247,15 @@ def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("asiasana")
+
+
+def _file_behind(path: AnyPath, stream: IO[str]) -> os.stat_result | None:
+    """The regular file at a path, or for '-' the one that the shell has tied the stream to."""
+    try:
+        status = os.fstat(stream.fileno()) if str(path) == "-" else Path(path).stat()
+    except (OSError, ValueError, AttributeError):
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
 
 
 def _open(path: AnyPath) -> BinaryIO:

@@ -194,7 +194,8 @@ def _csv_cell(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def write_xlsx(file: BinaryIO, rows: Iterable[Sequence[Any]]) -> None:
+def write_xlsx(file: BinaryIO, rows: Iterable[Sequence[Any]], *, go_on: bool = False) -> int:
+    """How many sheets it took. With `go_on`, a full one is followed by one with the same header."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -214,12 +215,19 @@ def write_xlsx(file: BinaryIO, rows: Iterable[Sequence[Any]]) -> None:
     sheet = book.create_sheet()
     sheet.freeze_panes = "A2"
     try:
-        for count, row in enumerate(rows, 1):
-            if count > MAX_XLSX_ROWS:
-                problem = f"an xlsx sheet holds up to {MAX_XLSX_ROWS:,} rows"
-                raise LimitError(problem, remedy="Write .csv instead.")
+        for count, row in enumerate(rows):
+            if not count:
+                header = row
+            elif count > 1 and (count - 1) % (MAX_XLSX_ROWS - 1) == 0:
+                if not go_on:
+                    problem = f"an xlsx sheet holds up to {MAX_XLSX_ROWS:,} rows"
+                    raise LimitError(problem, remedy="Write .csv instead.")
+                sheet = book.create_sheet()
+                sheet.freeze_panes = "A2"
+                sheet.append([cell(value) for value in header])
             sheet.append([cell(value) for value in row])
     except BaseException:
         sheet.close()
         raise
     book.save(file)
+    return len(book.worksheets)

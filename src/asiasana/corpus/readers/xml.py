@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from asiasana.corpus.catalogue import from_dublin_core, from_marc, marc_of
+from asiasana.corpus.catalogue import from_dublin_core
 from asiasana.corpus.document import Document
+from asiasana.corpus.marc_fields import from_marc, marc_of
 from asiasana.corpus.markup import local_name
 from asiasana.corpus.readers.source import Source, read_source
 from asiasana.corpus.xmlmapping import XmlMapping

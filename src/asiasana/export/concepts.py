@@ -1,0 +1,109 @@
+"""What formats ask about a concept, by its URI. Without a vocabulary little is known."""
+
+import re
+from functools import cached_property
+from itertools import compress
+from typing import TYPE_CHECKING
+
+from asiasana.corpus.document import Subject
+
+if TYPE_CHECKING:
+    from asiasana.vocabulary import Vocabulary
+
+_YSO = "http://www.yso.fi/onto/yso/"
+# YSO Places and YSO Time share YSO's namespace. A copy that names no schemes still has the
+# numbers: a place's is from 94000 up, and a period's has ten digits.
+_YSO_NUMBER = re.compile(re.escape(_YSO) + r"p(\d+)$")
+_FIRST_PLACE, _FIRST_PERIOD = 94_000, 10**9
+_LANGUAGE_TAG = re.compile("[a-z]{1,8}")
+
+
+class ConceptFacts:
+    def __init__(self, vocabulary: "Vocabulary | None") -> None:
+        self.vocabulary = vocabulary
+        self._preferred: dict[str, dict[int, str]] = {}
+        self._labels: dict[str, dict[str, str]] = {}
+
+    def labels(self, uri: str) -> dict[str, str]:
+        """The preferred labels by the language that they really are in."""
+        if uri not in self._labels:
+            if (concept := self._number(uri)) is None:
+                return {}
+            assert self.vocabulary is not None
+            codes = filter(_LANGUAGE_TAG.fullmatch, self.vocabulary.languages)
+            tables = ((code, self._table(code)) for code in codes)
+            self._labels[uri] = {code: table[concept] for code, table in tables if concept in table}
+        return self._labels[uri]
+
+    def label(self, uri: str) -> str | None:
+        """Some name, for a concept whose labels have no language."""
+        concept = self._number(uri)
+        return None if concept is None or not self.vocabulary else self.vocabulary.label(concept)
+
+    def notation(self, uri: str) -> str | None:
+        concept = self._number(uri)
+        return None if concept is None or not self.vocabulary else self.vocabulary.notation(concept)
+
+    def current(self, uri: str) -> list[str]:
+        """The concepts that a URI stands for today: its own, or a retired one's successors."""
+        if self.vocabulary is None:
+            return [uri]
+        found = self.vocabulary.successors(uri) or self.vocabulary.successors(_twin(uri))
+        return [self.vocabulary.uris[concept] for concept in found] or [uri]
+
+    def equivalents(self, uri: str) -> list[str]:
+        """The other URIs of a concept that was merged from several vocabularies."""
+        return []
+
+    def is_retired(self, uri: str) -> bool:
+        """Whether other concepts have taken its place."""
+        first = self.current(uri)[0]
+        return not {uri, _twin(uri)} & {first, *self.equivalents(first)}
+
+    def is_period(self, uri: str) -> bool:
+        return uri in self._periods or _yso_number(uri) >= _FIRST_PERIOD
+
+    def is_place(self, uri: str) -> bool:
+        return uri in self._places or (not self._places and _yso_number(uri) >= _FIRST_PLACE)
+
+    def _number(self, uri: str) -> int | None:
+        found = self.vocabulary.successors(uri) if self.vocabulary else []
+        return found[0] if len(found) == 1 else None
+
+    def _table(self, language: str) -> dict[int, str]:
+        from asiasana.vocabulary.labels import PREFERRED
+
+        if language not in self._preferred:
+            assert self.vocabulary is not None
+            concepts, kinds, texts = self.vocabulary.labels(language, untagged=False)
+            rows = zip(concepts.tolist(), kinds.tolist(), texts, strict=True)
+            self._preferred[language] = {c: text for c, kind, text in rows if kind == PREFERRED}
+        return self._preferred[language]
+
+    @cached_property
+    def _periods(self) -> frozenset[str]:
+        return self._members(f"{_YSO}aika")
+
+    @cached_property
+    def _places(self) -> frozenset[str]:
+        return self._members(f"{_YSO}places")
+
+    def _members(self, scheme: str) -> frozenset[str]:
+        vocabulary = self.vocabulary
+        if vocabulary is None or scheme not in list(vocabulary.groups):
+            return frozenset()
+        return frozenset(compress(vocabulary.uris, vocabulary.select([scheme])))
+
+
+def key_of(subject: Subject) -> str:
+    """What tells subjects apart: a URI, or a keyword in any letter case."""
+    return subject.uri or f"keyword {' '.join((subject.label or '').split()).casefold()}"
+
+
+def _twin(uri: str) -> str:
+    """Catalogues write one URI with either http or https."""
+    return re.sub("^http(s?):", lambda found: "http:" if found[1] else "https:", uri)
+
+
+def _yso_number(uri: str) -> int:
+    return int(found[1][:18]) if (found := _YSO_NUMBER.match(uri)) else 0
