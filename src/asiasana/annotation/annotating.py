@@ -20,10 +20,10 @@ from asiasana.export.draft import Stream
 from asiasana.export.format import Result
 from asiasana.export.output import STANDARD_OUTPUT, Output
 from asiasana.export.settings import ExportSettings
-from asiasana.indexer import batched
 from asiasana.plumbing.files import AnyPath, ending, refuse_overwrite
 from asiasana.plumbing.parallel import ordered_map
 from asiasana.plumbing.progress import progress
+from asiasana.suggesting import batched
 
 
 class Summary(NamedTuple):

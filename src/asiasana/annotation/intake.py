@@ -19,9 +19,9 @@ from asiasana.corpus.readers.source import DOCUMENTS
 from asiasana.errors import AsiasanaError, InputError
 from asiasana.export.draft import changed_since
 from asiasana.export.metadata import MetadataWatch
-from asiasana.indexer import batched
 from asiasana.plumbing.files import AnyPath, ending
 from asiasana.plumbing.progress import progress
+from asiasana.suggesting import batched
 
 Inputs = AnyPath | Iterable[AnyPath] | Iterable[Document]
 Position = tuple[int, str, int]  # documents done, their digest, and those refused

@@ -77,8 +77,7 @@ class ExportSettings:
     @cached_property
     def fingerprint(self) -> str:
         """It changes whenever the indexer's answers may."""
-        vocabulary = self.concepts.vocabulary
-        facts = [self.info, vocabulary and vocabulary.fingerprint, self.model_languages]
+        facts = [getattr(self.indexer, "fingerprint", None), self.info, self.model_languages]
         return xxh3_128_hexdigest(json.dumps(facts, sort_keys=True, default=str).encode())
 
     def language_of(self, document: Document) -> str | None:
