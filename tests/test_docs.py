@@ -12,7 +12,11 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-EXAMPLE = re.compile(r"^```(sh|python) test\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# An example, and what it must print if a block marked "text output" follows it.
+EXAMPLE = re.compile(
+    r"^```(sh|python) test\n(.*?)^```(?:\s*^```text output\n(.*?)^```)?", re.MULTILINE | re.DOTALL
+)
+TOOLS = ("yaz-marcdump", "oxigraph")  # other makers' programs that examples call
 
 
 def examples(page):
@@ -26,14 +30,18 @@ def test_examples_run(page, example_model, tmp_path, monkeypatch):
     shutil.copytree(example_model, tmp_path / "my-model")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    for tool in TOOLS:
+        if any(tool in code for _, code, _ in examples(page)) and not shutil.which(tool):
+            pytest.skip(f"needs {tool}")
     names = {}
-    for language, code in examples(page):
+    for language, code, printed in examples(page):
         if language == "python":
             exec(code, names)
         else:
             command = ["bash", "-eo", "pipefail", "-c", code]
             done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
             assert done.returncode == 0, f"{code}\n{done.stderr}"
+            assert done.stdout == printed or not printed, code
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

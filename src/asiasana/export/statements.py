@@ -89,8 +89,9 @@ class StatementMaker:
 
     def of(self, document: Document, suggestions: list[Suggestion]) -> list[Resource]:
         description = _Description(self, document)
-        for concept, label in document.subjects:
-            if concept or (label or "").strip():
+        for uri, label in document.subjects:
+            concepts = self.settings.concepts.current(uri) if uri else []
+            for concept in concepts or ([None] if (label or "").strip() else []):
                 description.credit(description.body(concept, label), concept, self.origins["given"])
         standings = suggestions.standings if isinstance(suggestions, Reviewed) else {}
         for suggestion in suggestions:

@@ -1,5 +1,6 @@
 """Finished reviews as files: subjects in any output format, a corpus, or the log."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -37,8 +38,12 @@ def export(
     *,
     reviewer: str | None = None,
     language: str | None = None,
+    metadata: Sequence[str] = (),
 ) -> None:
-    """Write what one reviewer, or all together, decided. The path's ending names the format."""
+    """Write what one reviewer, or all together, decided. The path's ending names the format.
+
+    `metadata` names fields to write besides the descriptive ones.
+    """
     path = Path(path)
     files.refuse_overwrite(path, [collection.database.path, indexer.folder])
     if files.ending(path) not in ENDINGS[content]:
@@ -47,11 +52,12 @@ def export(
     if content == "decisions":
         tables.write_table(path, _LOG, collection.log(reviewer))
     elif content == "corpus":
-        writer_for(path)[0](collection.corpus(reviewer))
+        writer_for(path, metadata=metadata)[0](collection.corpus(reviewer))
     else:
         outcomes = Outcomes(indexer, language)
         results = map(outcomes.result, collection.finished(reviewer))
-        formats.write(results, path, language=outcomes.language, indexer=indexer, reviewed=True)
+        settings = {"language": outcomes.language, "metadata": metadata}
+        formats.write(results, path, indexer=indexer, reviewed=True, **settings)
 
 
 def marc_fields(entry: Entry, review: Review, indexer: Indexer, language: str | None) -> list[str]:
