@@ -135,3 +135,10 @@ def test_convert_refuses_an_option_that_would_do_nothing(tmp_path, monkeypatch, 
     with pytest.raises(InputError, match=f"--{next(iter(option))[:4]}"):
         convert(ROOT / "corpora/example.jsonl", name, **option)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_fields_that_a_mapping_names_have_been_asked_for(tmp_path):
+    (tmp_path / "a.xml").write_text("<a><nimi>Koirat</nimi><osasto>Esikunta</osasto></a>")
+    (tmp_path / "a.toml").write_text('title = "nimi"\n[fields]\nOsasto = "osasto"')
+    convert(tmp_path / "a.xml", tmp_path / "a.nt", mapping=tmp_path / "a.toml")
+    assert '<urn:asiasana:field/osasto> "Esikunta"' in (tmp_path / "a.nt").read_text()

@@ -87,8 +87,9 @@ def annotate(
     """
     chosen: dict[str, Any] = {"mentions": mentions, "base_uri": base_uri, "text": text}
     chosen |= {"metadata": listed(metadata), "marc_883": marc_883, "marc_source": marc_source}
+    places, mapping = _places(indexer, listed(marc_places)), reading.get("mapping")
     settings = ExportSettings(
-        label_language, indexer=indexer, places=_places(indexer, listed(marc_places)), **chosen
+        label_language, indexer=indexer, places=places, mapping=mapping, **chosen
     )
     target = Output(Path(output), settings)
     can_update = target.path != STANDARD_OUTPUT and target.format.appends
@@ -96,7 +97,7 @@ def annotate(
         problem = "standard output" if target.format.appends else ending(output)
         raise InputError(f"{problem} cannot be updated", remedy="Write a file such as .csv or .nq.")
     intake = Intake(inputs, reading, jobs, with_subjects=target.format.needs_subjects)
-    refuse_overwrite(output, [*intake.paths, indexer.folder, reading.get("mapping")])
+    refuse_overwrite(output, [*intake.paths, indexer.folder, mapping])
     options: dict[str, Any] = {"limit": limit, "threshold": threshold, "mentions": mentions}
     options |= {"include": include, "exclude": exclude}
     job = {
@@ -131,7 +132,7 @@ def annotate(
             )
             raise InputError(f"{why}, so nothing was written.")
     if "metadata" in target.format.options:
-        intake.metadata.log(settings.metadata)
+        intake.metadata.log(settings.asked_fields)
     return Summary(written, intake.failures, resumed)
 
 

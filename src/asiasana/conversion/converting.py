@@ -50,7 +50,8 @@ def convert(
     sources = [vocabulary] if isinstance(vocabulary, Vocabulary) else listed(vocabulary or ())
     _check_outputs(output, report, [*paths, *sources, reading.get("mapping")])
     languages, asked = parse_languages(language or "fi"), listed(metadata)
-    writer = partial(writer_for, Path(output), base_uri=base_uri, text=text, metadata=asked)
+    chosen = {"base_uri": base_uri, "text": text, "metadata": asked}
+    writer = partial(writer_for, Path(output), mapping=reading.get("mapping"), **chosen)
     is_rdf = writer()[1]
     if not sources:
         _refuse_unused(analyzer=analyzer, report=report, language=None if is_rdf else language)
@@ -76,7 +77,7 @@ def convert(
     if not (first := list(islice(documents, 1))):
         raise InputError("No document could be read, so nothing was written.")
     write(chain(first, documents))
-    if files.ending(output) != ".tsv":
+    if files.ending(output) != ".tsv" and not reading.get("mapping"):
         watch.log(asked)
     if report is not None:
         tables.write_table(report, ConversionReport.HEADER, summary.rows())

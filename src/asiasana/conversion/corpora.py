@@ -47,7 +47,7 @@ def writer_for(path: Path, **settings: Any) -> tuple[Writer, bool]:
 
     def write(documents: Iterable[Document]) -> None:
         corpora[ending](
-            path, (replace(d, metadata=published(d, chosen.metadata)) for d in documents)
+            path, (replace(d, metadata=published(d, chosen.asked_fields)) for d in documents)
         )
 
     return write, False

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from asiasana.corpus.document import Document, Subject
@@ -70,14 +71,14 @@ def stands_for(tag: str, content: str) -> str:
     return named[0] if named else tag
 
 
-def uris_in(content: str) -> list[str]:
+@lru_cache(1 << 14)  # a catalogue repeats its subject fields
+def uris_in(content: str) -> tuple[str, ...]:
     """The URIs in $0. German records name a concept by its number, and then list web pages."""
     given = [link.removeprefix("(uri)").strip() for link in values(content, "0")]
     gnd = [f"https://d-nb.info/gnd/{found[1]}" for found in map(_GND.match, given) if found]
     others = [link for link in given if as_subject(link).uri]
-    return (
-        others + gnd if others and not re.search(r"dnb\.de|d-nb|viaf", others[0]) else gnd + others
-    )
+    is_own = others and not re.search(r"dnb\.de|d-nb|viaf", others[0])
+    return (*others, *gnd) if is_own else (*gnd, *others)
 
 
 def subjects_of(tag: str, content: str) -> list[Subject]:

@@ -22,6 +22,7 @@ class ConceptFacts:
     def __init__(self, vocabulary: "Vocabulary | None") -> None:
         self.vocabulary = vocabulary
         self._preferred: dict[str, dict[int, str]] = {}
+        self._current: dict[str, list[str]] = {}
         self._labels: dict[str, dict[str, str]] = {}
 
     def labels(self, uri: str) -> dict[str, str]:
@@ -48,8 +49,12 @@ class ConceptFacts:
         """The concepts that a URI stands for today: its own, or a retired one's successors."""
         if self.vocabulary is None:
             return [uri]
-        found = self.vocabulary.successors(uri) or self.vocabulary.successors(_twin(uri))
-        return [self.vocabulary.uris[concept] for concept in found] or [uri]
+        if uri not in self._current:
+            found = self.vocabulary.successors(uri) or self.vocabulary.successors(_twin(uri))
+            if not found:
+                return [uri]
+            self._current[uri] = [self.vocabulary.uris[concept] for concept in found]
+        return self._current[uri]
 
     def equivalents(self, uri: str) -> list[str]:
         """The other URIs of a concept that was merged from several vocabularies."""
@@ -58,7 +63,7 @@ class ConceptFacts:
     def is_retired(self, uri: str) -> bool:
         """Whether other concepts have taken its place."""
         first = self.current(uri)[0]
-        return not {uri, _twin(uri)} & {first, *self.equivalents(first)}
+        return first != uri and not {uri, _twin(uri)} & {first, *self.equivalents(first)}
 
     def is_period(self, uri: str) -> bool:
         return uri in self._periods or _yso_number(uri) >= _FIRST_PERIOD

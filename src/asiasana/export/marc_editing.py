@@ -58,7 +58,7 @@ class RecordEditor:
         """Give retired concepts' fields to their successors: of several, to the chosen ones."""
         concepts, changes = self.maker.concepts, {}
         for place, field in enumerate(self.fields):
-            uris = uris_in(field[1]) if _is_subject(field[0]) else []
+            uris = uris_in(field[1]) if _is_subject(field[0]) else ()
             if not uris or not concepts.is_retired(uris[0]):
                 continue
             successors = concepts.current(uris[0])

@@ -14,6 +14,7 @@ from asiasana.plumbing.files import NOT_IN_XML
 
 _NAMES_LANGUAGE = re.compile(r"(.+)/([a-z]{3})")
 _NO_SOURCE = Scheme("")
+_REMEMBERED = 100_000  # concepts
 
 
 class Heading(NamedTuple):
@@ -36,6 +37,7 @@ class HeadingMaker:
         self.settings, self.concepts = settings, settings.concepts
         # A catalogue has one language, whatever the language of each text.
         self.languages = settings.label_languages or settings.model_languages[:1] or ("fi",)
+        self._made: dict[tuple[object, ...], list[Heading]] = {}
 
     def headings(
         self,
@@ -47,8 +49,16 @@ class HeadingMaker:
         """One for each language that the concept has a label in, or else one in another."""
         if not uri:
             return [Heading("653", " 0", label)] if label and one_line(label) else []
+        if (key := (uri, label, notation, languages or self.languages)) not in self._made:
+            if len(self._made) > _REMEMBERED:
+                self._made.clear()
+            self._made[key] = self._headings(*key)
+        return self._made[key]
+
+    def _headings(
+        self, uri: str, label: str | None, notation: str | None, languages: tuple[str, ...]
+    ) -> list[Heading]:
         written, scheme = self._source(uri)
-        languages = languages or self.languages
         names = self._names(uri, label, scheme, languages)
         number = notation or self.concepts.notation(uri)
         if scheme == YKL and not number and re.fullmatch(r"\d[\d.]*", tail := uri.split(":")[-1]):

@@ -6,11 +6,12 @@ An export from a repository or a registry also has notes, addresses and the hist
 import logging
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 from asiasana.corpus.document import Document
 from asiasana.corpus.fields import role_of
-from asiasana.plumbing.files import printable
+from asiasana.plumbing.files import AnyPath, printable, read_text
 from asiasana.plumbing.tables import column_name
 
 DUBLIN_CORE = frozenset(
@@ -59,6 +60,16 @@ def kind_of(name: str) -> str | None:
 
 def is_asked(name: str, asked: Sequence[str]) -> bool:
     return any(each == "all" or plain_name(each) == plain_name(name) for each in asked)
+
+
+def fields_named_in(mapping: AnyPath) -> list[str]:
+    """The metadata of an XML mapping. Its reader reports a faulty one."""
+    import tomllib
+
+    with suppress(ValueError, TypeError, RecursionError):
+        tables = tomllib.loads(read_text(mapping)).items()
+        return [str(name) for key, table in tables if key.lower() == "fields" for name in table]
+    return []
 
 
 def published(

@@ -11,7 +11,8 @@ from xxhash import xxh3_128_hexdigest
 from asiasana.corpus.document import Document
 from asiasana.errors import InputError
 from asiasana.export.concepts import ConceptFacts
-from asiasana.export.metadata import declared_languages
+from asiasana.export.metadata import declared_languages, fields_named_in
+from asiasana.plumbing.files import AnyPath
 from asiasana.text.language import detect, parse_languages
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class ExportSettings:
     indexer: Any = None  # that made the suggestions
     vocabulary: "Vocabulary | None" = None  # without an indexer
     text_languages: tuple[str, ...] = ()  # without an indexer
+    mapping: AnyPath | None = None  # the fields that it names have been asked for
     reviewed: bool = False  # the suggestions are `Reviewed`
 
     def refuse_others(self, followed: Collection[str], what: str) -> None:
@@ -54,6 +56,10 @@ class ExportSettings:
                 option, formats = OPTIONS[setting.name]
                 remedy = f"It is for {formats}. Leave it out, or write such a file."
                 raise InputError(f"{option} has no effect on {what}", remedy=remedy)
+
+    @cached_property
+    def asked_fields(self) -> list[str]:
+        return [*self.metadata, *(fields_named_in(self.mapping) if self.mapping else ())]
 
     @cached_property
     def info(self) -> Mapping[str, Any]:

@@ -137,7 +137,7 @@ class _Description:
         about += [("dct:identifier", document.id)] if document.id else []
         declared = self.declared
         about += [("dct:language", code) for code in declared or filter(None, [self.language])]
-        fields = published(document, settings.metadata, abstracts=settings.text is not False)
+        fields = published(document, settings.asked_fields, abstracts=settings.text is not False)
         about += [
             (_property(name), value)
             for name, value in fields.items()
