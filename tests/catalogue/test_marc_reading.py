@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from asiasana import Subject, read_corpus
-from asiasana.corpus.marc_fields import machine_subjects
+from asiasana.corpus.catalogue import machine_subjects
 from asiasana.corpus.subjects import SubjectMapper
 
 GND, YKL = "https://d-nb.info/gnd/", "http://urn.fi/URN:NBN:fi:au:ykl:"

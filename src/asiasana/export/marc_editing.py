@@ -6,6 +6,13 @@ from collections.abc import Callable, Collection
 from datetime import date
 
 from asiasana import __version__
+from asiasana.corpus.catalogue import (
+    CLASS_TAGS,
+    TERMS,
+    subject_fields,
+    subjects_of,
+    uris_in,
+)
 from asiasana.corpus.document import Subject
 from asiasana.corpus.marc import (
     BY_MACHINE,
@@ -15,13 +22,6 @@ from asiasana.corpus.marc import (
     make_field,
     subfields,
     values,
-)
-from asiasana.corpus.marc_fields import (
-    CLASS_TAGS,
-    TERMS,
-    subject_fields,
-    subjects_of,
-    uris_in,
 )
 from asiasana.corpus.schemes import scheme_of
 from asiasana.export.marc_headings import Heading, HeadingMaker, language_in, source_of, tidy_field

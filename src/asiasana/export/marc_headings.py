@@ -4,9 +4,9 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
+from asiasana.corpus.catalogue import CLASS_TAGS, uris_in
 from asiasana.corpus.labels import clean
 from asiasana.corpus.marc import Field, make_field, values
-from asiasana.corpus.marc_fields import CLASS_TAGS, uris_in
 from asiasana.corpus.schemes import CLASSIFICATIONS, DDC, LCSH, UDC, YKL, YSO, Scheme, scheme_of
 from asiasana.export.metadata import marc_language
 from asiasana.export.settings import ExportSettings

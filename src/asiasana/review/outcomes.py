@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import cached_property
 
+from asiasana.corpus.catalogue import machine_subjects, subject_fields
 from asiasana.corpus.document import Document, Subject
-from asiasana.corpus.marc_fields import machine_subjects, subject_fields
 from asiasana.corpus.subjects import SubjectMapper
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.export.concepts import key_of

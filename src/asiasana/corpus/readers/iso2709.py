@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import IO
 
+from asiasana.corpus.catalogue import from_marc
 from asiasana.corpus.document import Document
 from asiasana.corpus.marc import END_OF_RECORD, MAX_RECORD, MarcRecord
 from asiasana.corpus.marc_encoding import EncodingError, MarcDecoders
-from asiasana.corpus.marc_fields import from_marc
 from asiasana.corpus.readers.source import Source
 from asiasana.plumbing import files
 
