@@ -11,6 +11,7 @@ from asiasana.errors import InputError
 from asiasana.export.statements import NAMESPACES
 
 ROOT = Path(__file__).parents[2]
+SKOS = NAMESPACES["skos"]
 BASE, EX = "https://example.org/docs/", "https://example.org/asiasana/"
 DOG = Document("Naapurin koira haukkuu öisin.", "a.txt")
 CAT = Document("Kissa nukkuu.", "https://example.com/b", metadata={"language": "fin; swe"})
@@ -43,7 +44,8 @@ def test_each_document_has_a_graph_that_is_whole_by_itself(load):
     }
     assert not list(store.quads_for_pattern(None, None, None, pyoxigraph.DefaultGraph()))
     query = """SELECT ?g ?d { GRAPH ?g { [] oa:hasTarget ?d ; prov:wasGeneratedBy/prov:used [] ;
-        prov:wasAttributedTo/a prov:SoftwareAgent ; oa:hasBody/rdfs:label [] . ?d a foaf:Document } }"""
+        prov:wasAttributedTo/a prov:SoftwareAgent ; oa:hasBody/rdfs:label [] .
+        ?d a foaf:Document } }"""
     assert select(store, query) == {
         (f"{BASE}graph/a.txt", f"{BASE}a.txt"),
         (f"{BASE}graph/https://example.com/b", CAT.id),
@@ -142,3 +144,25 @@ def test_the_fields_that_a_mapping_names_have_been_asked_for(tmp_path):
     (tmp_path / "a.toml").write_text('title = "nimi"\n[fields]\nOsasto = "osasto"')
     convert(tmp_path / "a.xml", tmp_path / "a.nt", mapping=tmp_path / "a.toml")
     assert '<urn:asiasana:field/osasto> "Esikunta"' in (tmp_path / "a.nt").read_text()
+
+
+def test_a_merged_concept_keeps_all_its_uris_and_marc_has_ysos(load, tmp_path):
+    own, yso = f"{EX}own", "http://www.yso.fi/onto/yso/p1"
+    (tmp_path / "own.ttl").write_text(
+        f'<{own}> a <{SKOS}Concept> ; <{SKOS}prefLabel> "koirat"@fi ; <{SKOS}exactMatch> <{yso}> .'
+    )
+    (tmp_path / "yso.ttl").write_text(
+        f'<{yso}> a <{SKOS}Concept> ; <{SKOS}prefLabel> "koirat"@fi .'
+    )
+    indexer = Indexer.untrained([tmp_path / "own.ttl", tmp_path / "yso.ttl"])
+    given = Document("", "b", (Subject(yso), Subject(own)))
+    store = load([DOG, given], indexer=indexer, limit=1)
+    rows = select(store, "SELECT ?d ?s ?o { ?d dct:subject ?s . ?s skos:exactMatch ?o }")
+    assert sorted((row[0][-1], {*row[1:]}) for row in rows) == [
+        ("b", {own, yso}),
+        ("t", {own, yso}),
+    ]
+    annotate(indexer, [DOG], tmp_path / "a.xml", limit=1)
+    annotate(indexer, tmp_path / "a.xml", tmp_path / "b.xml", limit=1)
+    written = re.findall('code="[20]">(.*?)<', (tmp_path / "b.xml").read_text())
+    assert written == ["yso/fin", yso]

@@ -82,6 +82,14 @@ def test_other_encodings_are_refused_and_the_rest_read(tmp_path, title):
     assert "encoding" in problem or "UTF-8" in problem
 
 
+@pytest.mark.parametrize(
+    ("title", "encoding", "text"),
+    [(b"Mus\xe9e", "MARC-8", "Musě"), (b"Mus\xe9e", "latin-1", "Musée"), (b"Y\x94", "cp850", "Yö")],
+)
+def test_a_named_encoding_is_followed(tmp_path, title, encoding, text):
+    assert texts(tmp_path, raw(title, "Yö".encode()), encoding=encoding) == ([text, "Yö"], [])
+
+
 def test_fields_in_their_own_script_are_read_as_those_that_they_stand_for(catalogue):
     [document] = read_corpus(
         catalogue(

@@ -96,8 +96,6 @@ def annotate(
     if update and not can_update:
         problem = "standard output" if target.format.appends else ending(output)
         raise InputError(f"{problem} cannot be updated", remedy="Write a file such as .csv or .nq.")
-    intake = Intake(inputs, reading, jobs, with_subjects=target.format.needs_subjects)
-    refuse_overwrite(output, [*intake.paths, indexer.folder, mapping])
     options: dict[str, Any] = {"limit": limit, "threshold": threshold, "mentions": mentions}
     options |= {"include": include, "exclude": exclude}
     job = {
@@ -106,6 +104,8 @@ def annotate(
         "options": [options, settings.label_languages, chosen, marc_places, reading],
     }
     ledger = Ledger(target, job, update) if can_update else None
+    intake = Intake(inputs, reading, jobs, ledger, with_subjects=target.format.needs_subjects)
+    refuse_overwrite(output, [*intake.paths, indexer.folder, mapping])
     stamp = intake.stamp() if ledger else None
     if ledger and (count := ledger.is_current(stamp)):
         return Summary(count, 0, count)
@@ -144,11 +144,11 @@ def _write(
     draft: Stream,
 ) -> Generator[bool, None, None]:
     """Append each batch, and tell of each document whether the earlier output had it."""
-    under_way: deque[tuple[list[bytes], list[bytes | None]]] = deque()
+    under_way: deque[tuple[list[bytes], list[int], list[bytes | None]]] = deque()
 
     def work() -> Iterator[tuple[list[Document], bool]]:
         for batch, keys in intake.batches():
-            under_way.append((keys, earlier := find(keys)))
+            under_way.append((keys, [len(each.text) for each in batch], earlier := find(keys)))
             changed = [
                 document for document, old in zip(batch, earlier, strict=True) if old is None
             ]
@@ -156,14 +156,14 @@ def _write(
 
     with closing(run(work())) as renderings:
         for data, sizes, refusals in renderings:
-            keys, earlier = under_way.popleft()
+            keys, lengths, earlier = under_way.popleft()
             if len(sizes) < len(keys):
                 fresh, rest = io.BytesIO(data), iter(sizes)
                 sizes = [next(rest) if old is None else len(old) for old in earlier]
                 pairs = zip(earlier, sizes, strict=True)
                 pieces = [fresh.read(max(size, 0)) if old is None else old for old, size in pairs]
                 data = target.compress(b"".join(pieces))
-            draft.note(Ledger.entries(keys, sizes))
+            draft.note(Ledger.entries(keys, lengths, sizes))
             draft.append(data, intake.finish_batch(refusals))
             yield from (old is not None for old in earlier)
 

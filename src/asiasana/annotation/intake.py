@@ -4,36 +4,38 @@ import logging
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import chain, islice
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
 
-from xxhash import xxh3_128, xxh3_128_digest
+from xxhash import xxh3_128
 
-from asiasana.annotation.ledger import file_digest
+from asiasana.annotation.ledger import Ledger
+from asiasana.annotation.stamps import Stamper, key_of, settled, stamp_of
 from asiasana.corpus import Document, read_corpus
-from asiasana.corpus.folders import subjects_beside
-from asiasana.corpus.readers.source import DOCUMENTS
 from asiasana.errors import AsiasanaError, InputError
 from asiasana.export.draft import changed_since
 from asiasana.export.metadata import MetadataWatch
-from asiasana.plumbing.files import AnyPath, ending
+from asiasana.plumbing.files import AnyPath
 from asiasana.plumbing.progress import progress
 from asiasana.suggesting import batched
 
 Inputs = AnyPath | Iterable[AnyPath] | Iterable[Document]
 Position = tuple[int, str, int]  # documents done, their digest, and those refused
 
-_CONTENT = attrgetter(*(field.name for field in fields(Document)))
-
 log = logging.getLogger(__name__)
 
 
 class Intake:
     def __init__(
-        self, inputs: Inputs, reading: dict[str, Any], jobs: int | None, *, with_subjects: bool
+        self,
+        inputs: Inputs,
+        reading: dict[str, Any],
+        jobs: int | None,
+        ledger: Ledger | None,
+        *,
+        with_subjects: bool,
     ) -> None:
         self.count = self.unreadable = self.refused = 0
         self.paths: list[Any] = []
@@ -52,7 +54,10 @@ class Intake:
             documents = cast(Iterator[Document], chain(first, rest))
         else:
             self.paths = [*first, *rest]
-            documents = read_corpus(self.paths, on_error=self._report, jobs=jobs, **reading)
+            reading = (
+                reading | {"jobs": jobs} | ({"parse": Stamper(ledger.index)} if ledger else {})
+            )
+            documents = read_corpus(self.paths, on_error=self._report, **reading)
         self._started = True
         self._documents = map(self._noted, documents)
 
@@ -66,7 +71,9 @@ class Intake:
     def stamp(self) -> str | None:
         """It changes whenever the documents may. None if only reading them can tell."""
         # A mapping's attachments may be anywhere.
-        return None if self._has_mapping else stamp_of(list(map(Path, self.paths)))
+        paths = list(map(Path, self.paths))
+        stamp = None if self._has_mapping else stamp_of(paths)
+        return stamp and xxh3_128(ascii([stamp, *map(Path.resolve, paths)]).encode()).hexdigest()
 
     def resume(self, position: Position, output: Path) -> int:
         """Read past the documents that are done, which reports unreadable ones again."""
@@ -93,10 +100,11 @@ class Intake:
 
     def _noted(self, document: Document) -> Document:
         self.count += 1
+        document = settled(document)
         self.metadata.note(document)
         if not self._with_subjects and (document.subjects or document.marc):
             document = replace(document, subjects=(), marc=None)  # half of what a worker gets
-        self._keys.append(xxh3_128_digest(repr(_CONTENT(document)).encode()))
+        self._keys.append(key_of(document))
         self._digest.update(self._keys[-1])
         return document
 
@@ -105,29 +113,3 @@ class Intake:
             raise error  # a mistyped path is no reason to replace the output with less
         self.unreadable += 1
         log.error("%s", error)
-
-
-def stamp_of(paths: list[Path]) -> str | None:
-    """Named files go by their content, and what is found in a folder by its size and times."""
-    digest = xxh3_128()
-    try:
-        for path in paths:
-            if str(path) == "-" or not (path.is_file() or path.is_dir()):
-                return None
-            digest.update(os.fsencode(f"{path.resolve()}\0{path}\0"))
-            if path.is_file():
-                digest.update(file_digest(path).encode())
-                digest.update(
-                    repr(subjects_beside(path) if ending(path) in DOCUMENTS else ()).encode()
-                )
-            for top, folders, names in os.walk(path):
-                folders.sort()
-                if any(Path(top, name).is_symlink() for name in folders):
-                    return None
-                for name in sorted(names):
-                    status = Path(top, name).stat()
-                    facts = top, name, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-                    digest.update(ascii(facts).encode())
-    except (OSError, AsiasanaError):  # reading will report it
-        return None
-    return digest.hexdigest() if paths else None

@@ -12,6 +12,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -25,10 +26,28 @@ from asiasana.plumbing import files
 
 Finder = Callable[[Sequence[bytes]], list[bytes | None]]  # documents' renderings by their keys
 
-_ENTRY = np.dtype([("key", "S16"), ("size", "<i8")])  # a refused document's size is -1
+# A document's key, the length of its text, and its size in the output, or -1 if it was refused.
+_ENTRY = np.dtype([("key", "S16"), ("length", "<i4"), ("size", "<i8")])
 _CACHED_DAYS = 60
 
 log = logging.getLogger(__name__)
+
+
+class KeyIndex:
+    """Finds the documents that an output has."""
+
+    def __init__(self, entries: np.ndarray) -> None:
+        written = np.flatnonzero(entries["size"] >= 0)
+        self._rows = written[np.argsort(entries["key"][written])]
+        self._keys, self.lengths = entries["key"][self._rows], entries["length"]
+
+    def rows(self, keys: Sequence[bytes]) -> np.ndarray:
+        """The entry of each key, or -1."""
+        if not len(self._keys):
+            return np.full(len(keys), -1)
+        wanted = np.array(keys, "S16")
+        places = np.searchsorted(self._keys, wanted).clip(max=len(self._keys) - 1)
+        return np.where(self._keys[places] == wanted, self._rows[places], -1)
 
 
 class Ledger:
@@ -50,24 +69,25 @@ class Ledger:
         """How many documents the output has, if it was made of exactly this input."""
         return len(self._entries) if stamp and stamp == self._head.get("input") else 0
 
+    @cached_property
+    def index(self) -> KeyIndex:
+        return KeyIndex(self._entries)
+
     @contextmanager
     def earlier(self) -> Iterator[Finder]:
         if not len(self._entries):
             yield nothing_found
             return
-        sizes, order = self._entries["size"], np.argsort(self._entries["key"])
-        known, room = self._entries["key"][order], sizes.clip(min=0)
-        starts = len(self.output.format.header()) + room.cumsum() - room
+        sizes = self._entries["size"].clip(min=0)
+        starts = len(self.output.format.header()) + sizes.cumsum() - sizes
 
         def find(keys: Sequence[bytes]) -> list[bytes | None]:
-            wanted = np.array(keys, "S16")
-            places = np.searchsorted(known, wanted).clip(max=len(known) - 1)
-            rows = order[places]
-            found = np.where(known[places] == wanted, sizes[rows], -1)
+            rows = self.index.rows(keys)
+            found = np.where(rows < 0, -1, sizes[rows])
             return list(map(read, starts[rows].tolist(), found.tolist()))
 
         def read(start: int, size: int) -> bytes | None:
-            if size < 0:  # not there, or it was refused
+            if size < 0:
                 return None
             file.seek(start)
             return file.read(size)
@@ -80,9 +100,9 @@ class Ledger:
             yield find
 
     @staticmethod
-    def entries(keys: Sequence[bytes], sizes: Sequence[int]) -> bytes:
+    def entries(keys: Sequence[bytes], lengths: Sequence[int], sizes: Sequence[int]) -> bytes:
         """For the draft to keep until the output is whole."""
-        return np.array(list(zip(keys, sizes, strict=True)), _ENTRY).tobytes()
+        return np.array(list(zip(keys, lengths, sizes, strict=True)), _ENTRY).tobytes()
 
     def save(self, draft: Path, entries: Path, stamp: str | None) -> None:
         """Without a ledger the next update is only slower, so this never fails a run."""

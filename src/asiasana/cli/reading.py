@@ -50,10 +50,18 @@ def options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option(
         "--encoding", metavar="NAME", help="Of text files, such as 'cp850'.  [default: detected]"
     )
+    @click.option(
+        "--root",
+        type=click.Path(path_type=Path, exists=True, file_okay=False),
+        metavar="DIR",
+        help="Make each file's id its path within this folder, however the file is named.",
+    )
     @wraps(command)
     def with_reading(*arguments: Any, column: Any, **others: Any) -> Any:
         reading = {"columns": column}
-        reading |= {name: others.pop(name) for name in ("mapping", "input_format", "encoding")}
+        reading |= {
+            name: others.pop(name) for name in ("mapping", "input_format", "encoding", "root")
+        }
         if any(reading.values()) and (inputs := _inputs(others)) is not None:
             _refuse_unused(reading, inputs)
         return command(*arguments, reading=reading, **others)
@@ -86,6 +94,7 @@ def _refuse_unused(reading: dict[str, Any], inputs: list[Path]) -> None:
         "columns": ("--column", "tables and JSON", is_table),
         "mapping": ("--mapping", "XML", lambda ending: ending in (".xml", ".marcxml", ".rdf", "")),
         "encoding": ("--encoding", "text, CSV, JSON, HTML, XML and MARC", is_text),
+        "root": ("--root", "files", lambda _: True),
         "input_format": ("--input-format", "documents", lambda _: True),
     }
     if not all(str(path) == "-" or path.exists() for path in inputs):

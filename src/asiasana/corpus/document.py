@@ -1,5 +1,6 @@
 """What is indexed."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ class Document:
 
     `metadata` has lower-case field names and never holds the subjects. `marc` is the catalogue
     record and `dspace` the repository's item that the document was read from, for writing back.
+    `pages` are where each page of a PDF begins in the text.
     """
 
     text: str
@@ -30,3 +32,8 @@ class Document:
     metadata: dict[str, str] = field(default_factory=dict)
     marc: MarcRecord | None = field(default=None, repr=False, compare=False)
     dspace: DspaceItem | None = field(default=None, repr=False, compare=False)
+    pages: tuple[int, ...] = field(default=(), repr=False, compare=False)
+
+    def page_at(self, offset: int) -> int | None:
+        """The page, counted from 1, of a place in the text."""
+        return bisect_right(self.pages, offset) or None

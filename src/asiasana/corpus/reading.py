@@ -21,6 +21,8 @@ from asiasana.plumbing.files import AnyPath
 from asiasana.plumbing.parallel import ordered_map
 from asiasana.plumbing.tables import column_name
 
+Parser = Callable[[Source], Iterable[Document]]
+
 ROLES = (*NAMES, "ignore")
 
 log = logging.getLogger(__name__)
@@ -33,15 +35,18 @@ def read_corpus(
     mapping: AnyPath | None = None,
     input_format: str | None = None,
     encoding: str | None = None,
+    root: AnyPath | None = None,
     jobs: int | None = 1,
+    parse: Parser = read_source,
 ) -> Iterator[Document]:
     """The documents of files and folders, one at a time. '-' is standard input.
 
     A file's ending names its format, unless `input_format` does. `columns` gives a table's own
     column names by role, as in `{"title": "Nimi", "subjects": ["YSO", "Muut"]}`, and `mapping`
     is a file of XPath expressions for XML. `encoding` is that of text files, if it is not to be
-    detected. A document that cannot be read raises an error, or is handed to `on_error` while
-    the rest go on. `jobs` processes, or with None all cores, parse PDF, office and HTML files.
+    detected. With a `root`, a file's id is its path within that folder, however it was named.
+    A document that cannot be read raises an error, or is handed to `on_error` while the rest go
+    on. `jobs` processes, or with None all cores, `parse` PDF, office and HTML files.
     """
     given = [Path(p) for group in paths for p in listed(group)]
     for path in given:
@@ -58,11 +63,13 @@ def read_corpus(
         on_error or _raise,
         _columns(columns or {}),
         Path(mapping) if mapping else None,
-        files.codec_named(encoding) if encoding else None,
+        _encoding(encoding),
         bool(forced),
     )
     present = [path for path in given if str(path) == "-" or path.exists()]
-    return _documents(_sources(present, template), template, jobs)
+    origin = None if root is None else Path(root)
+    located = [_within(path, origin) for path in present] if origin else present
+    return _documents(_sources(located, template, origin), template, jobs, parse)
 
 
 def endings_in(paths: Iterable[AnyPath], input_format: str | None) -> Iterator[str]:
@@ -83,7 +90,23 @@ def _forced(input_format: str | None) -> str:
     return forced
 
 
-def _sources(paths: list[Path], template: Source) -> Iterator[Source]:
+def _encoding(name: str | None) -> str | None:
+    if name and name.lower().replace("-", "") == "marc8":  # no codec, but MARC's reader knows it
+        return "marc-8"
+    return files.codec_named(name) if name else None
+
+
+def _within(path: Path, root: Path) -> Path:
+    """The same file, spelled as a path that begins with the root."""
+    for spelling in os.path.abspath, os.path.realpath:
+        inner, outer = Path(spelling(path)), Path(spelling(root))
+        if str(path) != "-" and root.is_dir() and inner.is_relative_to(outer):
+            return root / inner.relative_to(outer)
+    remedy = "Give --root a folder that holds every input."
+    raise InputError(f"this is not within the folder {root}", path=path, remedy=remedy)
+
+
+def _sources(paths: list[Path], template: Source, root: Path | None) -> Iterator[Source]:
     names = TakenIds()
     items = not template.mapping and template.ending in ("", ".xml")
 
@@ -98,7 +121,7 @@ def _sources(paths: list[Path], template: Source) -> Iterator[Source]:
     paths = folders.without_parts_of_items(paths) if items else paths
     for path in folders.without_subject_files(paths):
         if str(path) == "-" or not path.is_dir():
-            yield source(path, path.parent, template.ending or _ending_of(path, template))
+            yield source(path, root or path.parent, template.ending or _ending_of(path, template))
             continue
         found = False
         for file in folders.walk(path, template.on_error, items=items):
@@ -106,7 +129,7 @@ def _sources(paths: list[Path], template: Source) -> Iterator[Source]:
             # Under a mapping or a format, other files are attachments or bystanders.
             if ending == (template.ending or (".xml" if template.mapping else ending)):
                 found = True
-                yield source(file, path, ending)
+                yield source(file, root or path, ending)
         if not found:
             remedy = f"Documents end in {_endings()}."
             template.on_error(InputError("this folder has no documents", path=path, remedy=remedy))
@@ -117,9 +140,11 @@ def _ending_of(path: Path, template: Source) -> str:
     return ".xml" if template.mapping and ending in ("", ".rdf") else ending
 
 
-def _documents(sources: Iterable[Source], template: Source, jobs: int | None) -> Iterator[Document]:
+def _documents(
+    sources: Iterable[Source], template: Source, jobs: int | None, parse: Parser
+) -> Iterator[Document]:
     ids, unchecked = TakenIds(), False
-    for source, documents in _opened(sources, jobs):
+    for source, documents in _opened(sources, jobs, parse):
         unchecked |= READERS.get(source.ending) in ("jsonl", "plain")
         try:
             yield from _completed(documents, source, ids)
@@ -156,7 +181,7 @@ def _completed(documents: Iterable[Document], source: Source, ids: TakenIds) -> 
 
 
 def _opened(
-    sources: Iterable[Source], jobs: int | None
+    sources: Iterable[Source], jobs: int | None, parse: Parser
 ) -> Iterator[tuple[Source, Iterable[Document]]]:
     """Each source with its documents. Workers read the files that take real parsing."""
 
@@ -168,7 +193,7 @@ def _opened(
     slow = (
         replace(source, on_error=_raise, seen=Sightings()) for source in ahead if is_slow(source)
     )
-    with closing(ordered_map(_read_whole, None, slow, jobs=jobs)) as parsed:
+    with closing(ordered_map(_read_whole, parse, slow, jobs=jobs)) as parsed:
         for source in sources:
             if not is_slow(source):
                 yield source, read_source(source)
@@ -179,10 +204,10 @@ def _opened(
             yield source, documents
 
 
-def _read_whole(_: None, source: Source) -> tuple[list[Document], list[AsiasanaError]]:
+def _read_whole(parse: Parser, source: Source) -> tuple[list[Document], list[AsiasanaError]]:
     errors: list[AsiasanaError] = []
     try:
-        return list(read_source(replace(source, on_error=errors.append))), errors
+        return list(parse(replace(source, on_error=errors.append))), errors
     except AsiasanaError as error:
         return [], [*errors, error]
 

@@ -6,6 +6,7 @@ from itertools import compress
 from typing import TYPE_CHECKING
 
 from asiasana.corpus.document import Subject
+from asiasana.corpus.schemes import scheme_of
 
 if TYPE_CHECKING:
     from asiasana.vocabulary import Vocabulary
@@ -58,12 +59,17 @@ class ConceptFacts:
 
     def equivalents(self, uri: str) -> list[str]:
         """The other URIs of a concept that was merged from several vocabularies."""
-        return []
+        if self.vocabulary is None or (concept := self._number(uri)) is None:
+            return []
+        return self.vocabulary.equivalents(concept, outside=False)
 
     def is_retired(self, uri: str) -> bool:
         """Whether other concepts have taken its place."""
         first = self.current(uri)[0]
-        return first != uri and not {uri, _twin(uri)} & {first, *self.equivalents(first)}
+        if first == uri or {uri, _twin(uri)} & {first, *self.equivalents(first)}:
+            return False
+        # A model of format 1 does not tell merged URIs from retired ones.
+        return self._knows_merged or scheme_of(uri) == scheme_of(first)
 
     def is_period(self, uri: str) -> bool:
         return uri in self._periods or _yso_number(uri) >= _FIRST_PERIOD
@@ -84,6 +90,10 @@ class ConceptFacts:
             rows = zip(concepts.tolist(), kinds.tolist(), texts, strict=True)
             self._preferred[language] = {c: text for c, kind, text in rows if kind == PREFERRED}
         return self._preferred[language]
+
+    @cached_property
+    def _knows_merged(self) -> bool:
+        return self.vocabulary is not None and "equivalents/indptr" in self.vocabulary.arrays
 
     @cached_property
     def _periods(self) -> frozenset[str]:

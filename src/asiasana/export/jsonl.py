@@ -24,6 +24,8 @@ class JsonLines(Format):
 
     def _entry(self, document: Document, suggestions: list[Suggestion]) -> dict[str, Any]:
         found = [each.as_json(mentions=self.settings.mentions) for each in suggestions]
+        for mention in (m for each in found for m in each.get("mentions", ()) if document.pages):
+            mention["page"] = document.page_at(mention["start"])
         if not isinstance(suggestions, Reviewed):
             return {"document_id": document.id, "results": found}
         for fields, standing in zip(found, suggestions.standings.values(), strict=True):

@@ -90,8 +90,9 @@ class StatementMaker:
     def of(self, document: Document, suggestions: list[Suggestion]) -> list[Resource]:
         description = _Description(self, document)
         for uri, label in document.subjects:
-            concepts = self.settings.concepts.current(uri) if uri else []
-            for concept in concepts or ([None] if (label or "").strip() else []):
+            if not (uri or (label or "").strip()):
+                continue
+            for concept in self.settings.concepts.current(uri) if uri else [uri]:
                 description.credit(description.body(concept, label), concept, self.origins["given"])
         standings = suggestions.standings if isinstance(suggestions, Reviewed) else {}
         for suggestion in suggestions:
@@ -219,7 +220,8 @@ class _Description:
     def _add_mention(self, body: Iri, mention: Mention) -> None:
         maker, text = self.maker, self.document.text
         start, end = str(mention.start), str(mention.end)
-        passage = maker.mint("passage", self.uri, self.version, start, end)
+        page = self.document.page_at(mention.start)
+        passage = maker.mint("passage", self.uri, self.version, start, end, str(page))
         quotation: Facts = [("rdf:type", Name("oa:TextQuoteSelector")), ("oa:exact", mention.text)]
         if self.settings.text is not False:
             before = text[max(mention.start - CONTEXT, 0) : mention.start]
@@ -233,7 +235,7 @@ class _Description:
             ],
             Iri(f"{passage}/quote"): quotation,
         }
-        if page := page_of(self.document, mention):
+        if page:
             selectors[Iri(f"{passage}/page")] = [
                 ("rdf:type", Name("oa:FragmentSelector")),
                 ("dct:conformsTo", _PDF_FRAGMENTS),
@@ -278,10 +280,6 @@ class RdfFormat(Format):
     def render(self, results: Sequence[Result]) -> bytes:
         written = [self.write(result[0], self.statements.of(*result)) for result in results]
         return "".join(written).encode(errors="replace")
-
-
-def page_of(document: Document, mention: Mention) -> int | None:
-    return None
 
 
 def _tagged(text: str, language: str | None) -> Value:

@@ -10,6 +10,7 @@ from asiasana import export as formats
 from asiasana.conversion.corpora import writer_for
 from asiasana.corpus.document import Document
 from asiasana.corpus.marc import MarcRecord, subfields
+from asiasana.corpus.reading import listed
 from asiasana.errors import InputError
 from asiasana.export.marc import MarcFormat
 from asiasana.export.output import FORMATS
@@ -38,13 +39,13 @@ def export(
     *,
     reviewer: str | None = None,
     language: str | None = None,
-    metadata: Sequence[str] = (),
+    metadata: Sequence[str] | None = None,
 ) -> None:
     """Write what one reviewer, or all together, decided. The path's ending names the format.
 
     `metadata` names fields to write besides the descriptive ones.
     """
-    path = Path(path)
+    path, metadata = Path(path), listed(metadata or ())
     files.refuse_overwrite(path, [collection.database.path, indexer.folder])
     if files.ending(path) not in ENDINGS[content]:
         remedy = f"End it in one of {', '.join(ENDINGS[content])}."

@@ -22,7 +22,7 @@ def read(source: Source) -> Iterator[Document]:
     with files.open_bytes(source.path) as file:
         records = _split(file)
         first = list(islice(records, _SAMPLE))
-        decoders = MarcDecoders([data for data, _ in first], None)
+        decoders = MarcDecoders([data for data, _ in first], source.encoding)
         for number, (data, ended) in enumerate(chain(first, records), 1):
             if number == 1 and not (data[:5].isdigit() and data[12:17].isdigit()):
                 raise files.not_a("MARC in ISO 2709", data, source.path)
@@ -41,7 +41,7 @@ def read(source: Source) -> Iterator[Document]:
             if is_cut:
                 cut = "a subfield ends in half a UTF-8 character, which was left out"
                 log.warning("%s, record %d: %s.", source.path, number, cut)
-            yield from_marc(record, source.id_at(number))
+            yield from_marc(record, "")
 
 
 def _split(file: IO[bytes]) -> Iterator[tuple[bytes, bool]]:

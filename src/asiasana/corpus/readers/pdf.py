@@ -35,7 +35,8 @@ class PdfText(NamedTuple):
 
 def read(source: Source) -> Iterator[Document]:
     found = read_pdf(source)
-    yield Document(found.text, source.name, metadata={"title": found.title} if found.title else {})
+    metadata = {"title": found.title} if found.title else {}
+    yield Document(found.text, source.name, metadata=metadata, pages=found.pages)
 
 
 def read_pdf(source: Source) -> PdfText:
