@@ -90,6 +90,13 @@ def test_a_named_encoding_is_followed(tmp_path, title, encoding, text):
     assert texts(tmp_path, raw(title, "Yö".encode()), encoding=encoding) == ([text, "Yö"], [])
 
 
+@pytest.mark.parametrize(("was", "now"), [("latin-1", "utf-8"), ("utf-8", "latin-1")])
+def test_a_file_that_was_converted_as_text_is_read_in_spite_of_its_lengths(tmp_path, was, now):
+    data = raw("Hyvää yötä".encode(was), b"Koira").decode(was).encode(now)
+    assert texts(tmp_path, data) == (["Hyvää yötä", "Koira"], [])
+    assert texts(tmp_path, data.replace(b"Hyv", b"H"))[0] == ["Koira"]
+
+
 def test_fields_in_their_own_script_are_read_as_those_that_they_stand_for(catalogue):
     [document] = read_corpus(
         catalogue(

@@ -14,6 +14,7 @@ from xxhash import xxh3_128
 from asiasana.annotation.ledger import Ledger
 from asiasana.annotation.stamps import Stamper, key_of, settled, stamp_of
 from asiasana.corpus import Document, read_corpus
+from asiasana.corpus.readers.source import read_source
 from asiasana.errors import AsiasanaError, InputError
 from asiasana.export.draft import changed_since
 from asiasana.export.metadata import MetadataWatch
@@ -40,7 +41,7 @@ class Intake:
         self.count = self.unreadable = self.refused = 0
         self.paths: list[Any] = []
         self.metadata = MetadataWatch()
-        self._with_subjects, self._has_mapping = with_subjects, bool(reading.get("mapping"))
+        self._with_subjects, self._reading = with_subjects, reading
         self._keys: list[bytes] = []
         self._batch_ends: deque[tuple[int, str]] = deque()
         self._digest = xxh3_128()
@@ -54,10 +55,9 @@ class Intake:
             documents = cast(Iterator[Document], chain(first, rest))
         else:
             self.paths = [*first, *rest]
-            reading = (
-                reading | {"jobs": jobs} | ({"parse": Stamper(ledger.index)} if ledger else {})
-            )
-            documents = read_corpus(self.paths, on_error=self._report, **reading)
+            parse = Stamper(ledger.index) if ledger else read_source
+            how: dict[str, Any] = {"on_error": self._report, "jobs": jobs, "parse": parse}
+            documents = read_corpus(self.paths, **how, **reading)
         self._started = True
         self._documents = map(self._noted, documents)
 
@@ -70,10 +70,11 @@ class Intake:
 
     def stamp(self) -> str | None:
         """It changes whenever the documents may. None if only reading them can tell."""
-        # A mapping's attachments may be anywhere.
         paths = list(map(Path, self.paths))
-        stamp = None if self._has_mapping else stamp_of(paths)
-        return stamp and xxh3_128(ascii([stamp, *map(Path.resolve, paths)]).encode()).hexdigest()
+        if self._reading.get("mapping") or not (stamp := stamp_of(paths)):
+            return None  # a mapping's attachments may be anywhere
+        paths += map(Path, filter(None, [self._reading.get("root")]))
+        return xxh3_128(ascii([stamp, *map(Path.resolve, paths)]).encode()).hexdigest()
 
     def resume(self, position: Position, output: Path) -> int:
         """Read past the documents that are done, which reports unreadable ones again."""

@@ -31,8 +31,8 @@ class MarcRecord(NamedTuple):
         for at in range(0, len(directory), 12):
             start = base + int(directory[at + 7 : at + 12])
             stop = start + int(directory[at + 3 : at + 7])
-            if data[stop - 1 : stop] != END_OF_FIELD:
-                raise ValueError("its fields are not where its directory says")
+            if data[stop - 1 : stop] != END_OF_FIELD or data[start - 1 : start] != END_OF_FIELD:
+                return cls(leader, _recoded_fields(directory, data[base:], decode))
             fields.append((directory[at : at + 3], decode(data[start : stop - 1])))
             end = max(end, stop)
         if end != len(data):
@@ -73,3 +73,13 @@ def links(content: str) -> set[str]:
 
 def make_field(tag: str, indicators: str, parts: Iterable[tuple[str, str]]) -> Field:
     return tag, indicators + "".join(SUBFIELD + code + value for code, value in parts)
+
+
+def _recoded_fields(directory: str, data: bytes, decode: Decoder) -> list[Field]:
+    """Of a file that was converted as text, so that its lengths are those of another encoding."""
+    entries = [directory[at : at + 12] for at in range(0, len(directory), 12)]
+    *contents, rest = map(decode, data.split(END_OF_FIELD))
+    lengths = [int(entry[3:7]) - 1 for entry in entries]
+    if rest or lengths not in (list(map(len, contents)), [len(c.encode()) for c in contents]):
+        raise ValueError("its fields are not where its directory says")
+    return [(entry[:3], content) for entry, content in zip(entries, contents, strict=True)]

@@ -32,17 +32,13 @@ class MarcFormat(Format):
     def enriched(self, document: Document, suggestions: list[Suggestion]) -> MarcRecord:
         """The record with a field for each suggestion that it does not have yet."""
         record = document.marc or brief_record(document, self.settings.languages_of(document))
-        editor, current = (
-            RecordEditor(record, self.maker, document.id),
-            self.settings.concepts.current,
-        )
+        editor = RecordEditor(record, self.maker, document.id)
         editor.renew({each.uri for each in suggestions})
+        own = () if document.marc else document.subjects
         # Keywords come last, since a concept of the same name makes one needless.
-        for uri, label in sorted(
-            () if document.marc else document.subjects, key=lambda s: not s.uri
-        ):
-            for each in current(uri) if uri else [None]:
-                for heading in self.maker.headings(each, label):
+        for uri, label in sorted(own, key=lambda subject: not subject.uri):
+            for concept in self.settings.concepts.current(uri) if uri else [uri]:
+                for heading in self.maker.headings(concept, label):
                     editor.add(heading)
         standings = suggestions.standings if isinstance(suggestions, Reviewed) else None
         for new in suggestions:

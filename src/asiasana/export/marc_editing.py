@@ -6,23 +6,9 @@ from collections.abc import Callable, Collection
 from datetime import date
 
 from asiasana import __version__
-from asiasana.corpus.catalogue import (
-    CLASS_TAGS,
-    TERMS,
-    subject_fields,
-    subjects_of,
-    uris_in,
-)
+from asiasana.corpus.catalogue import CLASS_TAGS, TERMS, subject_fields, subjects_of, uris_in
 from asiasana.corpus.document import Subject
-from asiasana.corpus.marc import (
-    BY_MACHINE,
-    Field,
-    MarcRecord,
-    links,
-    make_field,
-    subfields,
-    values,
-)
+from asiasana.corpus.marc import BY_MACHINE, Field, MarcRecord, links, make_field, subfields, values
 from asiasana.corpus.schemes import scheme_of
 from asiasana.export.marc_headings import Heading, HeadingMaker, language_in, source_of, tidy_field
 from asiasana.export.metadata import marc_language
@@ -49,9 +35,8 @@ class RecordEditor:
         if score is not None and self.maker.settings.marc_883:
             link = f"{self._last_link() + 1}\\p"
             how = [("a", f"Asiasana {__version__}"), ("c", f"{score:.2f}")]
-            self._insert(
-                tidy_field("883", "0 ", [("8", link), *how, ("d", f"{date.today():%Y%m%d}")])
-            )
+            how.append(("d", f"{date.today():%Y%m%d}"))
+            self._insert(tidy_field("883", "0 ", [("8", link), *how]))
         self._insert(heading.field(link=link, mark="" if score is None else BY_MACHINE))
 
     def renew(self, chosen: Collection[str | None]) -> None:
