@@ -87,7 +87,9 @@ def test_removal_erases_the_text(collection):
         assert b"leikki" not in path.read_bytes()
 
 
-@pytest.mark.parametrize(("content", "ending"), [(c, e) for c in ENDINGS for e in ENDINGS[c]])
+@pytest.mark.parametrize(
+    ("content", "ending"), [(c, e) for c in ENDINGS for e in ENDINGS[c] if c != "dspace"]
+)
 def test_every_format_holds_what_was_accepted(
     collection, example_indexer, tmp_path, content, ending
 ):

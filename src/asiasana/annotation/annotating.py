@@ -72,6 +72,8 @@ def annotate(
     marc_883: bool = False,
     marc_source: str | None = None,
     marc_places: Sequence[str] = (),
+    profile: str | None = None,
+    dspace_field: str | None = None,
     resume: bool = False,
     update: bool = False,
     jobs: int | None = None,
@@ -87,6 +89,7 @@ def annotate(
     """
     chosen: dict[str, Any] = {"mentions": mentions, "base_uri": base_uri, "text": text}
     chosen |= {"metadata": listed(metadata), "marc_883": marc_883, "marc_source": marc_source}
+    chosen |= {"profile": profile, "dspace_field": dspace_field}
     places, mapping = _places(indexer, listed(marc_places)), reading.get("mapping")
     settings = ExportSettings(
         label_language, indexer=indexer, places=places, mapping=mapping, **chosen

@@ -103,8 +103,9 @@ class Intake:
         self.count += 1
         document = settled(document)
         self.metadata.note(document)
-        if not self._with_subjects and (document.subjects or document.marc):
-            document = replace(document, subjects=(), marc=None)  # half of what a worker gets
+        if not self._with_subjects and (document.subjects or document.marc or document.dspace):
+            # They would be half of what there is to send to a worker.
+            document = replace(document, subjects=(), marc=None, dspace=None)
         self._keys.append(key_of(document))
         self._digest.update(self._keys[-1])
         return document

@@ -36,7 +36,7 @@ class Suggester:
 
 class Annotator(Suggester):
     def __init__(self, indexer: AnyIndexer, options: dict[str, Any], output: Output) -> None:
-        first, *others = output.format.settings.label_languages or (None,)
+        first, *others = output.format.label_languages or (None,)
         for language in others:  # the format looks these up, and here a wrong one fails
             Suggester(indexer, options | {"label_language": language})
         super().__init__(indexer, options | {"label_language": first})

@@ -52,6 +52,16 @@ metadata_option = click.option(
     metavar="URI",
     help="In MARC, concepts for field 651 besides YSO's places; written as for --include.",
 )
+@click.option(
+    "--profile",
+    type=click.Choice(["dspace"], case_sensitive=False),
+    help="Write the .csv that this system imports: each item's old subjects with the new.",
+)
+@click.option(
+    "--dspace-field",
+    metavar="FIELD",
+    help="For the subjects.  [default: dc.subject.yso[L] for YSO]",
+)
 @click.option("--resume", is_flag=True, help="Go on from where the same command was stopped.")
 @click.option(
     "--update", is_flag=True, help="Index only what is new or changed since the output was made."
@@ -81,6 +91,7 @@ def command(
       asiasana annotate theses.csv --vocabulary yso --output subjects.ttl --base-uri https://example.org/
       asiasana annotate titles.tsv.gz --model my-model --output subjects.nt.gz --resume
       asiasana annotate documents/ --model my-model --output subjects.nq --update
+      asiasana annotate export.csv --vocabulary yso --profile dspace --output import.csv
     """
     from asiasana.annotation import annotate
     from asiasana.plumbing.files import refuse_overwrite

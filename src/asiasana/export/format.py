@@ -52,6 +52,11 @@ class Format:
     def __init__(self, settings: ExportSettings) -> None:
         self.settings = settings
 
+    @property
+    def label_languages(self) -> tuple[str, ...]:
+        """Suggestions come in the first, or with none in the language of each text."""
+        return self.settings.label_languages
+
     def links_subjects(self, document: Document) -> bool:
         """Whether it wants the subjects that were given as labels as concepts."""
         return False

@@ -29,6 +29,7 @@ FORMATS = {
     ".csv": "table.Csv",
     ".xlsx": "table.Xlsx",
 }
+PROFILES = {("dspace", ".csv"): "repository.DspaceImport"}
 STANDARD_OUTPUT = Path("-")
 
 
@@ -45,7 +46,12 @@ class Output:
                 path=path,
                 remedy=f"End it in one of {', '.join(FORMATS)}.",
             )
-        module, _, kind = FORMATS[ending].partition(".")
+        name = PROFILES.get((settings.profile, ending)) if settings.profile else FORMATS[ending]
+        if name is None:
+            known = ", ".join(f"{profile} writes {ending}" for profile, ending in PROFILES)
+            problem = f"there is no profile '{settings.profile}' for {ending}"
+            raise InputError(problem, path=path, remedy=f"The profile {known}.")
+        module, _, kind = name.partition(".")
         self.format: Format = getattr(import_module(f"asiasana.export.{module}"), kind)(settings)
         if self.gzipped and not self.format.appends:
             raise InputError(f"{ending} cannot be gzipped", path=path, remedy="Leave out .gz.")

@@ -27,6 +27,7 @@ OPTIONS = {
     "marc_883": ("--marc-883", "MARC"),
     "marc_source": ("--marc-source", "MARC"),
     "places": ("--marc-places", "MARC"),
+    "dspace_field": ("--dspace-field", "--profile dspace"),
 }
 
 
@@ -41,6 +42,8 @@ class ExportSettings:
     marc_883: bool = False
     marc_source: str | None = None  # subfield 2
     places: frozenset[str] = frozenset()  # concepts for field 651
+    profile: str | None = None  # the system that a .csv is for
+    dspace_field: str | None = None
     indexer: Any = None  # that made the suggestions
     vocabulary: "Vocabulary | None" = None  # without an indexer
     text_languages: tuple[str, ...] = ()  # without an indexer
@@ -54,7 +57,7 @@ class ExportSettings:
             is_set = value is not None if setting.name == "text" else bool(value)
             if is_set and setting.name in OPTIONS and setting.name not in followed:
                 option, formats = OPTIONS[setting.name]
-                remedy = f"It is for {formats}. Leave it out, or write such a file."
+                remedy = f"It is for {formats}. Leave it out, or write that."
                 raise InputError(f"{option} has no effect on {what}", remedy=remedy)
 
     @cached_property

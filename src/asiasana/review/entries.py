@@ -8,6 +8,7 @@ from typing import NamedTuple
 from xxhash import xxh3_128_hexdigest
 
 from asiasana.corpus.document import Document, Subject
+from asiasana.corpus.dspace import DspaceItem
 from asiasana.corpus.marc import MarcRecord
 from asiasana.corpus.suggestion import Mention, Suggestion
 from asiasana.review.database import now
@@ -53,7 +54,8 @@ def insert(
         "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
         [project, name, title, digest, _certainty(suggestions), now()],
     ).fetchone()
-    columns = _packed(suggestions), document.metadata, document.subjects, document.marc
+    record = document.dspace._asdict() if document.dspace else document.marc
+    columns = _packed(suggestions), document.metadata, document.subjects, record
     connection.execute(
         "INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?)",
         [number, *map(json.dumps, columns), document.text],
@@ -65,13 +67,17 @@ def load(connection: sqlite3.Connection, number: int) -> Entry:
     row = connection.execute(
         "SELECT * FROM documents JOIN contents ON document = id WHERE id = ?", [number]
     ).fetchone()
-    text, marc = row["text"], json.loads(row["marc"])
+    text, record = row["text"], json.loads(row["marc"])
+    marc, item = (None, record) if isinstance(record, dict) else (record, None)
+    if item:
+        item["fields"] = {name: tuple(values) for name, values in item["fields"].items()}
     document = Document(
         text,
         row["name"],
         tuple(Subject(*subject) for subject in json.loads(row["subjects"])),
         json.loads(row["metadata"]),
         marc and MarcRecord(marc[0], [(tag, content) for tag, content in marc[1]]),
+        item and DspaceItem(**item),
     )
     suggestions = [
         Suggestion(uri, label, notation, score, tuple(Mention(a, b, text[a:b]) for a, b in spans))

@@ -104,6 +104,7 @@ const PHRASES = {
   nothingFinished: ["Yhtään asiakirjaa ei ole vielä merkitty valmiiksi.", "No document has been finished yet."],
   content: ["Sisältö", "Content"],
   subjectsContent: ["Hyväksytyt asiasanat", "Accepted subjects"],
+  dspaceContent: ["DSpacen tuontitiedosto", "A file to import into DSpace"],
   corpusContent: ["Opetusaineisto: tekstit ja asiasanat", "Training corpus: texts and subjects"],
   decisionsContent: ["Päätösloki: kuka ja milloin", "Decision log: who and when"],
   format: ["Tiedostomuoto", "Format"],
