@@ -19,6 +19,7 @@ from asiasana.model import Model
 from asiasana.model_cache import cached
 from asiasana.plumbing.storage import Arrays
 from asiasana.ranking.memory import Memory
+from asiasana.ranking.rules import CataloguingRules, Selection
 from asiasana.ranking.stage import Trace
 from asiasana.signals.batch import Batch, Reader, whole_text
 from asiasana.suggesting import BaseIndexer, SuggestOptions, as_tuple
@@ -234,11 +235,12 @@ class Indexer(BaseIndexer):
         chosen = _selection(vocabulary, options.include, options.exclude)
         results: list[list[Suggestion]] = [[] for _ in documents]
         for rows, model, batch in self.batches(documents):
-            ranking = model.trace(batch).ranking
+            cut, trace = options.cut or model.cut, model.trace(batch)
             if chosen is not None:
-                ranking = ranking.where(chosen[ranking.concepts])
+                trace.through([Selection({"chosen": chosen})])
+            ranking = trace.through([CataloguingRules(cut)] * options.rules).ranking
             language = options.label_language or model.reader.languages[batch.text.languages[0]]
-            columns = (column.tolist() for column in ranking.cut(*(options.cut or model.cut)))
+            columns = (column.tolist() for column in ranking.cut(*cut))
             for document, concept, score in zip(*columns, strict=True):
                 results[rows[document]].append(
                     Suggestion(

@@ -21,6 +21,7 @@ class SuggestOptions(NamedTuple):
     include: tuple[str, ...]
     exclude: tuple[str, ...]
     mentions: bool
+    rules: bool
 
 
 class BaseIndexer:
@@ -89,13 +90,19 @@ class BaseIndexer:
         include: Iterable[str] = (),
         exclude: Iterable[str] = (),
         mentions: bool = False,
+        rules: bool = False,
     ) -> list[list[Suggestion]]:
-        """Each text's subjects. With no limit and no threshold, the model's own cut applies."""
+        """Each text's subjects. With no limit and no threshold, the model's own cut applies.
+
+        `rules` are a cataloguer's: the most specific concept, and few places and times.
+        """
         cut = (
             None if limit is None and threshold is None else checked_cut(limit, threshold, self.cut)
         )
         options = self._checked(
-            SuggestOptions(cut, label_language, as_tuple(include), as_tuple(exclude), mentions)
+            SuggestOptions(
+                cut, label_language, as_tuple(include), as_tuple(exclude), mentions, rules
+            )
         )
         return [found for batch in batched(texts) for found in self._suggest(batch, options)]
 

@@ -224,7 +224,7 @@ def test_suggest_alone_uses_the_example_and_says_so(run):
 
 
 def test_a_text_in_another_language_is_warned_of_once(example_model, caplog):
-    indexer = Indexer.load(example_model)
+    indexer = Indexer.load(example_model, language="fi")
     indexer.suggest(TEXT * 5)
     assert not caplog.records
     for _ in range(2):

@@ -1,7 +1,6 @@
 """Labels in ordinary text of many languages: what must be found, and what must not."""
 
 import pytest
-from asiasana.signals.observing import Observer
 
 from asiasana import Document, Vocabulary
 from asiasana.signals.batch import Reader

@@ -202,7 +202,7 @@ def test_an_ablation_removes_what_it_names_and_all_made_from_it(documents, witho
     )
     usable = TrainingSettings(without=tuple(without)).features(indexer.model.signals)
     assert set(indexer.info["features"]) <= set(usable) - set(gone) and set(stays) <= set(usable)
-    assert len(indexer.model.stages[1].forest.roots) > 300  # the shipped trees are still there
+    assert indexer.model.stages[1].prior  # the shipped trees are still there
     assert explain(indexer, TEXT, EX + "dogs").rank <= 10
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_matrix, identity
 
 from asiasana.signals.associative.signal import Associative, Renumbering, VectorSet, label_weights
+from asiasana.signals.features import Origin
 from asiasana.signals.registry import SIGNALS
 from asiasana.signals.sparse import strongest, top_product, unit_rows
 
@@ -23,7 +24,7 @@ def texts(concepts, random):
     return unit_rows(csr_matrix(table))
 
 
-@pytest.fixture(scope="module", params=[kind for kind in SIGNALS if issubclass(kind, Associative)])
+@pytest.fixture(scope="module", params=[kind for kind in SIGNALS if issubclass(kind, Associative) and Origin.OWN in kind.origins])
 def signal(request):
     random, each = np.random.default_rng(0), identity(CONCEPTS, np.float32, "csr")
     gold = np.arange(CONCEPTS).repeat(20)

@@ -27,6 +27,7 @@ metadata_option = click.option(
 @output_option
 @options.language
 @options.analyzer
+@options.no_pretrained
 @options.limit
 @options.threshold
 @click.option(
@@ -34,6 +35,11 @@ metadata_option = click.option(
 )
 @options.include
 @options.exclude
+@click.option(
+    "--rules/--no-rules",
+    default=None,
+    help="Keep to the most specific concepts and few places.  [default: for MARC and DSpace]",
+)
 @click.option("--mentions", is_flag=True, help="Also write where in the text each subject occurs.")
 @click.option("--base-uri", metavar="URI", help="In RDF, what goes before a document's id.")
 @click.option(

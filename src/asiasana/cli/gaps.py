@@ -20,6 +20,7 @@ _KINDS = {
 @options.corpora
 @options.model
 @options.vocabulary
+@options.no_pretrained
 @options.language
 @click.option(
     "--keyphrase-model",

@@ -90,6 +90,11 @@ def command(
         raise click.UsageError(
             "Give the subjects' vocabulary with --vocabulary V, or use --method keyphrases."
         )
+    indexer.info["sources"] = {
+        "vocabularies": options.names(vocabulary),
+        "corpora": options.names(corpora),
+        "background": options.names(background),
+    }
     indexer.save(model)
     training = indexer.info["training"]
     log.info(

@@ -37,6 +37,8 @@ def command(
     indexer = Indexer.load(model).update(
         Vocabulary.load(vocabulary, refresh=True), allow_loss=allow_loss
     )
+    sources = indexer.info.get("sources", {})
+    indexer.info["sources"] = sources | {"vocabularies": options.names(vocabulary)}
     kept = indexer.save(output or model)
     change = indexer.info["updates"][-1]
     log.info(

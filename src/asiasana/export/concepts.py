@@ -7,15 +7,12 @@ from typing import TYPE_CHECKING
 
 from asiasana.corpus.document import Subject
 from asiasana.corpus.schemes import scheme_of
+from asiasana.vocabulary.yso import FIRST_PLACE, FIRST_TIME, NAMESPACE
 
 if TYPE_CHECKING:
     from asiasana.vocabulary import Vocabulary
 
-_YSO = "http://www.yso.fi/onto/yso/"
-# YSO Places and YSO Time share YSO's namespace. A copy that names no schemes still has the
-# numbers: a place's is from 94000 up, and a period's has ten digits.
-_YSO_NUMBER = re.compile(re.escape(_YSO) + r"p(\d+)$")
-_FIRST_PLACE, _FIRST_PERIOD = 94_000, 10**9
+_YSO_NUMBER = re.compile(re.escape(NAMESPACE) + r"p(\d+)$")
 _LANGUAGE_TAG = re.compile("[a-z]{1,8}")
 
 
@@ -72,10 +69,10 @@ class ConceptFacts:
         return self._knows_merged or scheme_of(uri) == scheme_of(first)
 
     def is_period(self, uri: str) -> bool:
-        return uri in self._periods or _yso_number(uri) >= _FIRST_PERIOD
+        return uri in self._periods or _yso_number(uri) >= FIRST_TIME
 
     def is_place(self, uri: str) -> bool:
-        return uri in self._places or (not self._places and _yso_number(uri) >= _FIRST_PLACE)
+        return uri in self._places or (not self._places and _yso_number(uri) >= FIRST_PLACE)
 
     def _number(self, uri: str) -> int | None:
         found = self.vocabulary.successors(uri) if self.vocabulary else []
@@ -97,11 +94,11 @@ class ConceptFacts:
 
     @cached_property
     def _periods(self) -> frozenset[str]:
-        return self._members(f"{_YSO}aika")
+        return self._members(f"{NAMESPACE}aika")
 
     @cached_property
     def _places(self) -> frozenset[str]:
-        return self._members(f"{_YSO}places")
+        return self._members(f"{NAMESPACE}places")
 
     def _members(self, scheme: str) -> frozenset[str]:
         vocabulary = self.vocabulary

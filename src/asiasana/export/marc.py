@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 class MarcFormat(Format):
     options = ("marc_883", "marc_source", "places")
+    for_catalogue = True
     has_languages = True
 
     def __init__(self, settings: ExportSettings) -> None:

@@ -91,6 +91,8 @@ class ExportSettings:
 
     def language_of(self, document: Document) -> str | None:
         """The language that the text is indexed in."""
+        if self.indexer and self.indexer.vocabulary:
+            return self.indexer.language_of(document)
         languages = self.model_languages
         return languages[detect(document.text, languages)] if languages else None
 

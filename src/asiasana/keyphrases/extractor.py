@@ -115,12 +115,13 @@ class KeyphraseExtractor(BaseIndexer):
     def _checked(self, options: SuggestOptions) -> SuggestOptions:
         if (
             options.include
+            or options.rules
             or options.exclude
             or options.label_language not in (None, *self.languages)
         ):
             raise InputError(
                 "free keyphrases have no concepts to choose among and no translations",
-                remedy="Leave out --include, --exclude and --label-language.",
+                remedy="Leave out --include, --exclude, --rules and --label-language.",
             )
         return options
 

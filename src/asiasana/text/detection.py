@@ -49,4 +49,4 @@ def _is_finnish(words: list[str], lexicon: Lexicon) -> bool:
     """Finnish often quotes titles in other languages, so a part of the words is enough."""
     long = [word for word in words if len(word) >= _LONG_WORD]
     known = sum(bool(lexicon[word][0] >> CLASS_SHIFT & CLASS_MASK) for word in long)
-    return known > 0.6 * len(long) or (known >= 8 and known > 0.3 * len(long))
+    return known >= max(len(long) / 2, 1) or (known >= 8 and known > 0.3 * len(long))

@@ -7,8 +7,9 @@ import numpy as np
 from asiasana.vocabulary.vocabulary import Vocabulary
 
 NAMESPACE = "http://www.yso.fi/onto/yso/"
-# YSO Places and YSO Time share YSO's namespace, and their numbers begin here.
-FIRST_PLACE = 94_000
+# YSO Places and YSO Time share YSO's namespace, and are told apart by their numbers.
+FIRST_PLACE, FIRST_TIME = 94_000, 10**9
+TOPIC, PLACE, TIME = range(3)
 
 
 @lru_cache(maxsize=2)
@@ -31,7 +32,14 @@ def numbered_concepts(vocabulary: Vocabulary) -> np.ndarray:
     return np.array(rows, np.int64).reshape(-1, 2)
 
 
-def places_and_times(vocabulary: Vocabulary) -> np.ndarray:
-    """A mask of the concepts of YSO Places and YSO Time."""
+@lru_cache(maxsize=2)
+def facets(vocabulary: Vocabulary) -> np.ndarray:
+    """Whether each concept is a topic, of YSO Places or of YSO Time."""
     numbers, concepts = numbered_concepts(vocabulary).T
-    return np.bincount(concepts[numbers >= FIRST_PLACE], minlength=len(vocabulary)) > 0
+    found = np.full(len(vocabulary), TOPIC, np.int8)
+    np.maximum.at(found, concepts, np.digitize(numbers, (FIRST_PLACE, FIRST_TIME)).astype(np.int8))
+    return found
+
+
+def places_and_times(vocabulary: Vocabulary) -> np.ndarray:
+    return facets(vocabulary) != TOPIC

@@ -148,7 +148,7 @@ class Embedding(Associative):
 
 
 def composition(labels: csr_matrix, links: csr_matrix, concepts: np.ndarray) -> csr_matrix:
-    """What each concept's point is the sum of: its labels' terms, itself and its linked concepts."""
+    """What each concept's point is the sum of: its labels' terms, itself and its links."""
     own = identity(links.shape[0], np.float32, "csr")[concepts] * _OWN
     own += unit_rows(links[concepts]) * _LINKED
     return hstack([labels, own[:, np.unique(own.indices)]], "csr", np.float32)

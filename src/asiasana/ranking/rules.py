@@ -1,0 +1,56 @@
+"""The stages that a request adds after the model's own."""
+
+import numpy as np
+
+from asiasana.ranking.stage import Cut, Stage, Step, Trace
+from asiasana.signals.lexical import named_whole
+from asiasana.signals.ontology import linked
+from asiasana.signals.pairs import concepts_of, distinct, documents_of, ranks
+from asiasana.vocabulary.yso import PLACE, TIME, TOPIC, facets
+
+MOST = {TOPIC: 10, PLACE: 3, TIME: 2}
+_LEVELS = 2  # further up, a concept is no longer a mere repetition
+
+
+class Selection(Stage):
+    """Only the concepts that were asked for. The rules then see no others."""
+
+    name = "selection"
+
+    def apply(self, trace: Trace) -> Step:
+        kept = self.arrays["chosen"][concepts_of(trace.last.keys)]
+        return Step(trace.last.keys[kept], trace.last.scores[kept])
+
+
+class CataloguingRules(Stage):
+    """The most specific concept, and only so many of each kind, among those that pass the cut."""
+
+    name = "rules"
+
+    def __init__(self, cut: Cut) -> None:
+        super().__init__()
+        self.cut = cut
+
+    def apply(self, trace: Trace) -> Step:
+        keys, scores, _ = trace.last
+        limit, threshold = self.cut
+        listed = (ranks(documents_of(keys), scores)[0] < (limit or np.inf)) & (
+            scores >= (threshold or 0)
+        )
+        above, reached = [], keys[listed]
+        for _ in range(_LEVELS):
+            above.append(reached := distinct(linked(reached, trace.vocabulary.broader)[1]))
+        rows = trace.candidates.at(keys).rows()
+        named = named_whole(rows["match"]) & (rows["nested"] < 1) if "match" in rows else False
+        # One that beats all others has evidence of its own, though the text may not name it.
+        kept = (
+            ~np.isin(keys, np.concatenate(above))
+            | named
+            | (ranks(documents_of(keys), scores)[0] == 0)
+        )
+        keys, scores = keys[kept], scores[kept]
+        kinds, kept = facets(trace.vocabulary)[concepts_of(keys)], np.ones(len(keys), np.bool_)
+        for kind, most in (MOST | {TOPIC: limit or MOST[TOPIC]}).items():
+            own = kinds == kind
+            kept[own] = ranks(documents_of(keys[own]), scores[own])[0] < most
+        return Step(keys[kept], scores[kept])
