@@ -95,6 +95,7 @@ CASES = {
         ("en", "vitamins A, C and E", "+vitamin A|~vitamin C|~vitamin E"),
         ("en", "After World War II I left.", "+World War II|-World War I"),
         ("en", "type 2 diabetes for 1 year", "+Diabetes, Type 2|-Diabetes, Type 1"),
+        ("en", "stage 1 of 3, type 2, 1 patient", "+stage 1|-stage 3|-type 1"),
         ("en", "Web 2.0 has 3 parts", "+Web 2.0|-Web 3.0"),
         ("fi", "Tyypin 2 diabetesta seurattiin 1 vuosi", "+tyypin 2 diabetes|-tyypin 1 diabetes"),
         ("en", "the War of 1812, not the war in 3 parts", "+War of 1812|-War of 3 Kings"),

@@ -35,7 +35,7 @@ def described(vocabulary, language="fi"):
         ("b.txt", "Museon sanasto\n\n- käsityöt\n- rukit \n- termi\n- Kallio, Helsinki\n- rukit"),
         (
             "c.txt",
-            "Asiasanat\n# vanhat\n-----\n1. termi\n2. rukit\n\n  käsityöt\n\nKallio,  Helsinki",
+            "Asiasanat\n# x\n---\n1. termi\n2. rukit\n\n  käsityöt\n\nKallio,  Helsinki",
         ),
         ("d.csv", 'Asiasana;\nrukit;\n"Kallio, Helsinki";\n;\ntermi;\nka\u0308sityöt;\n'),
     ],

@@ -85,7 +85,7 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
     passage = passages(text) if shaped else text.words.sentences
     hits, numbers = _anchored(passage[seen.words], seen.terms, index)
     hits, numbers, placed = _complete(text, passage, index, seen, hits, numbers)
-    firsts, lasts, loosest, size = placed.extents(seen)
+    firsts, lasts, loosest, size = extents = placed.extents(seen)
     pattern = _columns(index, numbers)
 
     how = _BY_KIND[loosest]
@@ -103,8 +103,8 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
         how[begun], possible[begun] = MatchKind.GUESSED_MODIFIER, True
         taken_apart = pattern.form == Form.PARTS
         possible[misjoined(text, seen, placed, in_parts.nonzero()[0], taken_apart)] = False
-        possible[attach_markers(text, index, seen, placed, numbers, firsts, lasts, size)] = False
-        cut, excused = breaks_within(text, index, seen, placed, numbers, firsts, lasts, size)
+        possible[attach_markers(text, index, seen, placed, numbers, extents)] = False
+        cut, excused = breaks_within(text, index, seen, placed, numbers, extents)
         possible[cut] = False
     gap = text.steps[lasts] - text.steps[firsts] + 1 - size - excused
     # Stop words take no step, but a label may have one of its own at most places.

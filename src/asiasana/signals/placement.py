@@ -1,6 +1,6 @@
 """Whether a label's terms, all found near each other, stand so that they make the label."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ _PREPOSITIONS = frozenset({
     "af", "av", "der", "des", "for", "från", "för", "für", "hos", "i", "im", "in", "inom", "med",
     "of", "om", "på", "van", "vid", "von", "voor", "zur",
 })  # fmt: skip
+_LISTING = CONJUNCTIONS - {"of"}  # which is "or" in Dutch alone
 _LONGEST_ABBREVIATION = 5  # letters
 _FULL_LINE = 4  # words; a shorter line is a heading or an item of a list
 _LONGEST_LIST = 8  # words
@@ -35,6 +36,15 @@ class Occurrences(NamedTuple):
     entries: np.ndarray  # their order in the text, where a compound's parts come last to first
 
 
+class Extents(NamedTuple):
+    """Columns over the matches."""
+
+    firsts: np.ndarray  # words
+    lasts: np.ndarray
+    loosest: np.ndarray  # kind of term
+    size: np.ndarray  # how many terms and markers
+
+
 class Placed(NamedTuple):
     """The occurrences of each match's terms: its anchor, and rows for the others."""
 
@@ -43,14 +53,13 @@ class Placed(NamedTuple):
     others: np.ndarray
     ranks: np.ndarray  # in the label; the anchor has the rank that is left
 
-    def extents(self, seen: Occurrences) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """Each match's first word, last word, loosest kind of term and number of terms."""
+    def extents(self, seen: Occurrences) -> Extents:
         firsts, loosest = seen.words[self.anchors], seen.kinds[self.anchors]
         lasts = firsts.copy()
         np.minimum.at(firsts, self.owners, seen.words[self.others])
         np.maximum.at(lasts, self.owners, seen.words[self.others])
         np.maximum.at(loosest, self.owners, seen.kinds[self.others])
-        return firsts, lasts, loosest, np.bincount(self.owners, minlength=len(firsts)) + 1
+        return Extents(firsts, lasts, loosest, np.bincount(self.owners, minlength=len(firsts)) + 1)
 
     def in_order(self, matches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where the terms of each of these matches begin and end, and all in the labels' order."""
@@ -80,14 +89,13 @@ def breaks_within(
     seen: Occurrences,
     placed: Placed,
     numbers: np.ndarray,
-    firsts: np.ndarray,
-    lasts: np.ndarray,
-    size: np.ndarray,
+    extents: Extents,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The matches that a sentence's end cuts, and how many pauses of each match are its label's.
 
     A label runs over a doubtful break only word for word.
     """
+    firsts, lasts, _, size = extents
     words, excused = text.words, np.zeros(len(firsts), np.int64)
     pauses = (words.gaps > SPACE).cumsum()
     long = (lasts > firsts).nonzero()[0]
@@ -173,9 +181,7 @@ def attach_markers(
     seen: Occurrences,
     placed: Placed,
     numbers: np.ndarray,
-    firsts: np.ndarray,
-    lasts: np.ndarray,
-    size: np.ndarray,
+    extents: Extents,
 ) -> np.ndarray:
     """Make the matches' extents hold their markers, and give the matches that lack one."""
     bounds = index["marker_bounds"]
@@ -201,17 +207,20 @@ def attach_markers(
             found[at] = False
         elif beyond[at] not in (0, marker.joiners[at]):
             found[at] = _is_list(text, min(word, host) + 1, max(word, host))
-    np.minimum.at(firsts, owners[found], words[found])
-    np.maximum.at(lasts, owners[found], words[found])
-    np.add.at(size, owners, 1)
+    np.minimum.at(extents.firsts, owners[found], words[found])
+    np.maximum.at(extents.lasts, owners[found], words[found])
+    np.add.at(extents.size, owners, 1)
     lacking: np.ndarray = owners[~found]
     return lacking
 
 
 def _is_list(text: Analysed, start: int, end: int) -> bool:
     """Whether these words, between a marker and its word, are other markers listed with it."""
-    forms = text.words.forms[start:end]
-    items = [form for form in forms if form.lower() not in CONJUNCTIONS]
-    listed = len(items) < len(forms) or text.words.gaps[end] > SPACE
+    forms = text.words.forms
+    items = [form for form in forms[start:end] if form.lower() not in _LISTING]
     alike = all(form.isdigit() or (form.isupper() and len(form) <= 4) for form in items)
-    return bool(items) and alike and bool(listed)
+    # Commas alone make no list: "type 2, 1 patient".
+    rest = takewhile(
+        lambda form: len(form) <= 2 or form in _LISTING, forms[end : end + _LONGEST_LIST]
+    )
+    return bool(items) and alike and not _LISTING.isdisjoint([*forms[start:end], *rest])
