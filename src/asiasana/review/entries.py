@@ -77,7 +77,7 @@ def load(connection: sqlite3.Connection, number: int) -> Entry:
         tuple(Subject(*subject) for subject in json.loads(row["subjects"])),
         json.loads(row["metadata"]),
         marc and MarcRecord(marc[0], [(tag, content) for tag, content in marc[1]]),
-        item and DspaceItem(**item),
+        DspaceItem(**item) if item else None,
     )
     suggestions = [
         Suggestion(uri, label, notation, score, tuple(Mention(a, b, text[a:b]) for a, b in spans))
