@@ -1,4 +1,4 @@
-"""Rebuild the two rankers that ship in the package. Run it whenever a feature changes.
+"""Rebuild the two rankers that serve any vocabulary. Run it whenever a feature changes.
 
 One ranks with no training, and the other steadies a ranker that has few documents to learn
 from. They are trees over features that depend on no vocabulary or language, so they hold no
@@ -46,7 +46,11 @@ SAMPLES = [
 FEWEST_SUBJECTS = 3  # records with fewer are mostly incomplete
 TRAINING_SIZES = 60, 200
 # These mean different things in different corpora.
-TELLTALE = "children", "relations", "words", "expected_subjects"
+TELLTALE = (
+    *("children", "relations", "words", "expected_subjects", "contest"),
+    *("title_words", "word_length", "stop_words", "capitals"),
+)
+SETTINGS = TrainingSettings(hierarchy=False, without=("pretrained",))
 BY_LENGTH = "tf", "tfidf", "tf_keyphraseness", "tf_keyphraseness_ratio"
 # What surely holds everywhere keeps the trees from learning one corpus's habits.
 RISING = """
@@ -55,7 +59,7 @@ RISING = """
     degree support related preferred qualifier
     label_rarity length letters keyphraseness loose_keyphraseness branch_keyphraseness
 """
-FALLING = "nested verb adjective senses rivals first first_word"
+FALLING = "proper in_name nested verb adjective senses rivals first first_word"
 DIRECTIONS = {
     **dict.fromkeys(RISING.split(), 1),
     **{f.name: 1 for kind in SIGNALS if issubclass(kind, Associative) for f in kind.declared},
@@ -83,7 +87,7 @@ def samples() -> Iterator[Examples]:
         ]
         chosen = random.Random(0).sample(documents, min(size, len(documents)))
         vocabulary = readers[name].vocabulary
-        signals = TrainingSettings().signals(readers[name])
+        signals = SETTINGS.signals(readers[name])
         yield Examples.prepare(chosen, readers[name], signals, jobs=1).usable(vocabulary.select())
 
 
@@ -98,16 +102,14 @@ def small_trainings(examples: Examples) -> Iterator[Sample]:
     parts = np.array_split(everything, len(TRAINING_SIZES))
     for number, (rows, size) in enumerate(zip(parts, TRAINING_SIZES, strict=True)):
         others = np.random.default_rng(number).permutation(np.delete(everything, rows))[:size]
-        signals = SignalFitter(examples.take(others), TrainingSettings()).fit(
-            np.arange(len(others))
-        )
+        signals = SignalFitter(examples.take(others), SETTINGS).fit(np.arange(len(others)))
         yield described(examples.take(rows), signals)
 
 
 def fit(parts: list[Sample], without: tuple[str, ...]) -> list[Stage]:
     candidates = Features.chained([p.candidates for p in parts], [len(p.examples) for p in parts])
     subjects = subjects_among(candidates, vstack([p.examples.subjects for p in parts], "csr"))
-    features = TrainingSettings(hierarchy=False).features(parts[0].signals)
+    features = SETTINGS.features(parts[0].signals)
     features = {name: screens for name, screens in features.items() if name not in without}
     supervision = Supervision(subjects, features, directions=DIRECTIONS, stride=2.5)
     trace = Trace(candidates, parts[0].examples.reader.vocabulary)
@@ -136,16 +138,14 @@ def best_cut(stages: list[Stage], parts: list[Sample]) -> tuple[int, float]:
 def main() -> None:
     parts, without_training, with_little = [], [], []
     for examples in samples():
-        parts.append(described(examples, untrained_signals(examples.reader)))
+        parts.append(described(examples, untrained_signals(examples.reader, SETTINGS)))
         without_training.append(fit(parts[-1:], (*TELLTALE, *BY_LENGTH)))
         with_little.append(fit(list(small_trainings(examples)), TELLTALE))
     rankers = {"untrained": average(without_training), "trained": average(with_little)}
-    arrays = {}
-    for name, stages in rankers.items():
-        for stage in stages:
-            arrays |= nest(f"{name}/{stage.name}", stage.arrays)
     about = {"cut": best_cut(rankers["untrained"], parts)}
-    write_folder(prior.FOLDER, prior.KIND, prior.VERSION, about, arrays)
+    for name, stages in rankers.items():
+        arrays = nest("screen", stages[0].arrays) | nest("forest", stages[1].arrays)
+        write_folder(prior.FOLDER / name, prior.KIND, prior.VERSION, about, arrays)
 
 
 if __name__ == "__main__":

@@ -17,20 +17,25 @@ from asiasana.ranking.stage import Stage, Supervision, Trace
 from asiasana.ranking.trees import Ranker, Screen
 from asiasana.signals.batch import Reader
 from asiasana.signals.features import Features
+from asiasana.signals.lexical import named_whole
 from asiasana.signals.pairs import concepts_of
 from asiasana.signals.pretrained.knowledge import LANGUAGES, shipped
 from asiasana.signals.signal import Evidence
+from asiasana.signals.terms import View, column_of
+from asiasana.text.lexicon import term
 from asiasana.training import prior
 from asiasana.training.examples import Examples
 from asiasana.training.fitting import subjects_among
 from asiasana.training.settings import TrainingSettings
 from asiasana.training.stages import fit_in_turn
 from asiasana.training.untrained import untrained_signals
-from asiasana.vocabulary.yso import places_and_times
+from asiasana.vocabulary.yso import NAMESPACE, numbered_concepts
+from pretraining.knowledge import CAPPED
 from pretraining.records import records
 
 TITLES = {"fi": 900, "sv": 1300, "en": 600}
 HIDDEN = 0.1  # of the concepts, for a third of the documents: it must rank new concepts too
+UNJUDGED = 0.4  # with more, scores are too high for Finna's own records
 CUT = 8, 0.2
 # A stranger's ranker is fitted to no genre of the corpus that it is scored on.
 STRANGERS = {
@@ -61,15 +66,30 @@ def hidden(share: float, seed: int) -> Iterator[np.ndarray]:
     kept = np.random.default_rng(seed).random(len(known["numbers"])) >= share
     known |= {name: whole[name][kept] for name in ("numbers", "points", "bias")}
     known["counts"] = whole["counts"][:, :, kept]
+    gone = np.array([term(f"{NAMESPACE}p{number}") for number in whole["numbers"][~kept]], np.int64)
+    others = ~np.isin(whole["hashes"], column_of(gone, View.CONCEPT))
+    known |= {name: whole[name][others] for name in ("hashes", "idf", "terms", "scales")}
     try:
         yield whole["numbers"][~kept]
     finally:
         known |= whole
 
 
+def lost_to_the_cap(table: Features, subjects: csr_matrix, language: str) -> np.ndarray:
+    """Some of the common concepts that a record names and lacks, which it may well have had."""
+    listed = (
+        table.row("pretrained_subject_share") * shipped()["documents"][LANGUAGES.index(language)]
+    )
+    doubtful = named_whole(table.row("match")) & (listed >= CAPPED)
+    doubtful &= ~np.isin(table.keys, subjects_among(table, subjects))
+    return doubtful & (np.random.default_rng(0).random(len(doubtful)) < UNJUDGED)
+
+
 def genres(work: Path) -> Iterator[Genre]:
     vocabulary, settings = CORPORA["kysy"].vocabulary(), TrainingSettings()
-    topics = ~places_and_times(vocabulary)  # no corpus tells how good a place is
+    # The corpora cannot tell how good a place is, nor a concept that is newer than they are.
+    numbers, concepts = numbered_concepts(vocabulary).T
+    topics = np.isin(np.arange(len(vocabulary)), concepts[numbers <= shipped()["numbers"].max()])
     for seed, language in enumerate(LANGUAGES):
         documents: dict[str, list[Document]] = records(language, work)["held"]
         documents["titles"] = documents["titles"][: TITLES[language]]
@@ -87,7 +107,10 @@ def genres(work: Path) -> Iterator[Genre]:
                 part = [each for at, each in enumerate(own) if (at % 3 == 0) == bool(share)]
                 examples = Examples.prepare(part, reader, signals, jobs=1).usable(topics)
                 table = Evidence(signals, vocabulary.select(), examples.observed).candidates
-                table = table.take(np.flatnonzero(topics[concepts_of(table.keys)]))
+                judged = topics[concepts_of(table.keys)]
+                if "questions" not in name:
+                    judged &= ~lost_to_the_cap(table, examples.subjects, language)
+                table = table.take(np.flatnonzero(judged))
                 yield Genre(name, table, examples.subjects, settings.features(signals))
 
 

@@ -18,6 +18,7 @@ from asiasana.signals.senses import SENSE, Contests
 from asiasana.signals.signal import Evidence, Learning, Revision, Rows, TrainingSet
 from asiasana.signals.sparse import link_matrix, matrix, unit_rows
 from asiasana.signals.terms import VIEW_SHIFT, View, column_of, count_terms, only_view
+from asiasana.signals.usage import USAGE
 from asiasana.text.analysis import analyse
 from asiasana.text.lexicon import STOP_WORD, term
 from asiasana.vocabulary.labels import split_qualifier
@@ -25,6 +26,7 @@ from asiasana.vocabulary.yso import NAMESPACE, places_and_times
 
 _LINKED = 0.5  # of its links' mean in an unknown concept's point, beside its labels' 1
 _QUALIFIER, _ITSELF = 1.0, 1.0  # in a sense's point, beside its links' 1
+_OF_MENTION = "mention_idf", "mention_force", "mention_aim"
 _WINDOW = 15  # words on each side of a mention
 _PLACE_FIT = 0.12  # a place has no point; a common word must fit its context better than this
 _BY_KIND = np.array([0, 1, 0.3, 0.5, 0.5, 0.3, 0, 0, 0], np.float32)
@@ -45,6 +47,9 @@ class PretrainedEmbedding(Embedding):
             ("lexical",),
             True,
         ),
+        Feature("mention_idf", USAGE, "how rarely running text names it", ("idf",)),
+        Feature("mention_force", USAGE, "how much a mention of it tells of a text's subjects"),
+        Feature("mention_aim", USAGE, "how surely a mention of it points to itself"),
         Feature("embedding_best", Embedding.group, "{}: the best score of any concept"),
         Feature(
             "meaning_fit", SENSE, "how well this sense suits the words around it", ("lexical",)
@@ -96,6 +101,7 @@ class PretrainedEmbedding(Embedding):
             "embedding_others": directions(named[documents] - points * weights[:, None]),
         }
         rows |= {name: _cosines(own, points) for name, own in texts.items()}
+        rows |= dict(zip(_OF_MENTION, self.arrays["mentions"][:, concepts_of(keys)], strict=True))
         rows["embedding_best"] = ranks(documents, rows["embedding"])[1]
         return rows | evidence.observed["meanings"].at(keys).rows()
 
@@ -163,7 +169,17 @@ class PretrainedEmbedding(Embedding):
             self.arrays
             | {"concepts": placed, "points": points[placed].astype(np.int8), "bias": bias[placed]}
             | {"senses": (senses * topics[:, None]).astype(np.int8)}
+            | {"mentions": self._mentions(reader, points)}
         )
+
+    def _mentions(self, reader: Reader, points: np.ndarray) -> np.ndarray:
+        """What was learned of the term that stands for a mention of each concept."""
+        which, columns = find(self.weighting.terms, column_of(reader.concept_terms, View.CONCEPT))
+        rows, table = self.arrays["rows"][columns], np.zeros((3, len(points)), np.float32)
+        table[0] = self.weighting.unseen
+        aims = _cosines(directions(self.term_vectors(rows)), points[which])
+        table[:, which] = self.weighting.idf[columns], self.arrays["scales"][rows], aims
+        return table
 
 
 def term_rows(terms: np.ndarray, idf: np.ndarray, rows: np.ndarray) -> Arrays:
