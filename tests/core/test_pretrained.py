@@ -283,3 +283,20 @@ def test_real_abstracts_with_no_training(shared):
     indexer = Indexer.untrained(shared / "vocabularies/yso.ttl.gz")
     documents = list(read_corpus(shared / "abstracts-fi/validate.tsv.gz"))[:150]
     assert evaluate(indexer, documents, jobs=1).metrics["f1@5"] > 0.33
+
+
+def test_a_thesis_is_not_about_its_cover_its_methods_or_its_references(indexer):
+    prose = "Galaksit kasvavat törmäyksissä, ja niiden tähdet vanhenevat hitaasti.\n" * 100
+    parts = [
+        "Turun yliopisto\nFysiikan ja tähtitieteen laitos\n\nGalaksien synty\n\nPro gradu -tutkielma",
+        f"1 Johdanto\n{prose}",
+        "2 Aineisto ja menetelmät\n"
+        + "Aineisto saatiin kirjastosta, ja kirjasto tarkisti sen.\n" * 60,
+        f"3 Tulokset\n{prose}",
+        "Lähteet\n" + "Kalastus ja koirat (2011). Helsinki: Kalastus, 2012.\n" * 150,
+    ]
+    text = "\n\n".join(parts)
+    [best, *others] = indexer.suggest(text, threshold=0.03)
+    assert best.label == "galaksit" and {found.label for found in others} <= {"tähtitiede"}
+    assert len(best.mentions) == 201
+    assert all(text[mention.start : mention.end] == mention.text for mention in best.mentions)

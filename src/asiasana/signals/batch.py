@@ -17,6 +17,7 @@ from asiasana.text.analysis import Analysed, analyse
 from asiasana.text.language import parse_languages
 from asiasana.text.lexicon import Lexicon, term
 from asiasana.text.morphology import morphology_for
+from asiasana.text.reports import without_apparatus
 from asiasana.vocabulary import Vocabulary
 
 TITLE_FIELDS = ("title", "subtitle")
@@ -85,6 +86,7 @@ class Reader:
         arrays = nest("patterns", compile_patterns(vocabulary, lexicons))
         # Not the concept's number, which the vocabulary's next release would change.
         arrays["concept_terms"] = np.fromiter(map(term, vocabulary.uris), np.int64)
+        arrays["skips_apparatus"] = np.array([True])  # a model of format 1 read all of a report
         return cls(vocabulary, lexicons, arrays)
 
     @property
@@ -100,6 +102,8 @@ class Reader:
     def read(self, documents: Sequence[Document], languages: Sequence[int] | None = None) -> Batch:
         """`languages` has each document's, as a position; by default they are detected."""
         openings, texts = zip(*map(_with_fields, documents), strict=True)
+        if "skips_apparatus" in self.arrays:
+            texts = tuple(map(without_apparatus, texts))
         text = analyse(texts, self.lexicons, languages)
         matches = find_matches(text, self.patterns)
         return Batch(

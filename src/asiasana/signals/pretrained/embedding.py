@@ -1,5 +1,6 @@
 """One space for Finnish, Swedish and English words and YSO's concepts, learned from Finna."""
 
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -26,6 +27,7 @@ from asiasana.vocabulary.yso import NAMESPACE, places_and_times
 
 _LINKED = 0.5  # of its links' mean in an unknown concept's point, beside its labels' 1
 _QUALIFIER, _ITSELF = 1.0, 1.0  # in a sense's point, beside its links' 1
+_COSINES = "embedding_cosine", "embedding_title", "embedding_others"
 _OF_MENTION = "mention_idf", "mention_force", "mention_aim"
 _WINDOW = 15  # words on each side of a mention
 _PLACE_FIT = 0.12  # a place has no point; a common word must fit its context better than this
@@ -90,26 +92,27 @@ class PretrainedEmbedding(Embedding):
 
     def describe(self, evidence: Evidence, keys: np.ndarray, earlier: Rows) -> Rows:
         rows, documents = super().describe(evidence, keys, earlier), documents_of(keys)
-        points = self._points_of(concepts_of(keys))
         titles = self.weighting.vectors(only_view(evidence.observed["terms"], View.TITLE))
-        weights = (earlier["pretrained_tf_keyphraseness"] * 100).round()  # so that sums are exact
-        starts = bounds(keys, evidence.observed.documents)
-        named = matrix(weights, np.arange(len(keys)), starts, len(keys)) @ points
-        texts = {
-            "embedding_cosine": self.text_points(self.vectors(evidence))[documents],
-            "embedding_title": self.text_points(titles)[documents],
-            "embedding_others": directions(named[documents] - points * weights[:, None]),
-        }
-        rows |= {name: _cosines(own, points) for name, own in texts.items()}
+        texts = np.stack([self.text_points(own) for own in (self.vectors(evidence), titles)], 1)
+        weights = earlier["pretrained_tf_keyphraseness"]
+        which, places = find(self.arrays["concepts"], concepts_of(keys))
+        starts = bounds(keys[which], evidence.observed.documents).tolist()
+        known, products = weights[which], np.zeros((4, len(which)), np.float32)
+        # Document by document, the points stay in the processor's cache.
+        for text, (start, end) in zip(texts, pairwise(starts), strict=True):
+            points = self._concepts.T[places[start:end]]
+            named = known[start:end] @ points
+            products[:2, start:end] = text @ points.T
+            products[2, start:end], products[3, start:end] = points @ named, named @ named
+        cosines = np.zeros((3, len(keys)), np.float32)
+        whole, title, along, square = products / np.float32(SCALE**2)
+        # The cosine to the sum of the named concepts, less the candidate itself.
+        rest = np.sqrt((square - 2 * known * along + known**2).clip(0)) + np.float32(0.01)
+        cosines[:, which] = whole, title, (along - known) / rest * (rest > 0.05)
+        rows |= dict(zip(_COSINES, cosines, strict=True))
         rows |= dict(zip(_OF_MENTION, self.arrays["mentions"][:, concepts_of(keys)], strict=True))
         rows["embedding_best"] = ranks(documents, rows["embedding"])[1]
         return rows | evidence.observed["meanings"].at(keys).rows()
-
-    def _points_of(self, concepts: np.ndarray) -> np.ndarray:
-        which, rows = find(self.arrays["concepts"], concepts)
-        points = np.zeros((len(concepts), self.arrays["points"].shape[1]), np.float32)
-        points[which] = self.arrays["points"][rows]
-        return points
 
     def _meanings(self, batch: Batch) -> Features:
         """How near each sense of a contested mention is to the other words around it."""
@@ -138,7 +141,8 @@ class PretrainedEmbedding(Embedding):
     def _completed(self, reader: Reader) -> Self:
         """With points for the concepts that Finna never had, and for each concept as a sense."""
         vocabulary, size = reader.vocabulary, len(reader.vocabulary)
-        points = self._points_of(np.arange(size))
+        points = np.zeros((size, self.arrays["points"].shape[1]), np.float32)
+        points[self.arrays["concepts"]] = self.arrays["points"]
         topics = ~places_and_times(vocabulary)
         unknown = topics & ~points.any(axis=1)
         names, qualifiers = np.zeros_like(points), np.zeros_like(points)
