@@ -57,6 +57,42 @@ ROWS = {
         lambda ours: ours.train("kysy", pypi=True),
     ),
     "annotate": Row("annotate 8,000 documents", "wall cpu memory", annif_annotate, our_annotate),
+    "annotate-untrained": Row(
+        "the same with YSO and no training",
+        "wall memory",
+        annif_annotate,
+        lambda ours: ours.untrained("annotate"),
+    ),
+    "suggest-untrained": Row(
+        "first answer with YSO and no training",
+        "wall memory",
+        lambda annif: annif_suggest(annif, "kysy"),
+        lambda ours: ours.untrained("suggest"),
+    ),
+    "train-plain": Row(
+        "training on `kysy`, `--no-pretrained`",
+        "wall memory",
+        annif_train_kysy,
+        lambda ours: ours.train("plain"),
+    ),
+    "annotate-plain": Row(
+        "annotate, `--no-pretrained`",
+        "wall memory",
+        annif_annotate,
+        lambda ours: ours.annotate(model="plain"),
+    ),
+    "suggest-plain": Row(
+        "first answer, `--no-pretrained`",
+        "wall memory",
+        lambda annif: annif_suggest(annif, "kysy"),
+        lambda ours: ours.suggest("plain"),
+    ),
+    "latency-plain": Row(
+        "one unseen document, `--no-pretrained`",
+        "latency",
+        annif_latency,
+        lambda ours: ours.latency(model="plain"),
+    ),
     "annotate-pypi": Row(
         "annotate 8,000 documents, Voikko from PyPI",
         "wall cpu memory",

@@ -33,11 +33,16 @@ class Asiasana:
         self._run([*ASIASANA, "suggest", inputs.one_text()], pypi=False)
 
     def annotate(
-        self, corpus: Path | None = None, ending: str = ".jsonl", *more: str, pypi: bool = False
+        self,
+        corpus: Path | None = None,
+        ending: str = ".jsonl",
+        *more: str,
+        pypi: bool = False,
+        model: str = "kysy",
     ) -> Cost:
         output = self.folder / f"subjects{ending}"
         command = [*ASIASANA, "annotate", corpus or self.inputs.documents(), "--limit", 10]
-        command += ["--model", self._model("kysy"), "--jobs", self.jobs]
+        command += ["--model", self._model(model), "--jobs", self.jobs]
         cost = self._run([*command, *more, "--output", output], pypi=pypi)
         return replace(cost, disk=megabytes([output]))
 
@@ -57,8 +62,17 @@ class Asiasana:
         cost = median_run(self._run(command, pypi=pypi, stdin=text) for _ in range(3))
         return replace(cost, disk=megabytes(model.rglob("*")))
 
-    def latency(self, rounds: int = 1, *, pypi: bool = False) -> Cost:
-        command = [sys.executable, "-c", LATENCY, self._model("kysy"), rounds]
+    def untrained(self, work: str) -> Cost:
+        """With YSO and no model, once the vocabulary is cached."""
+        command = [*ASIASANA, work, "--vocabulary", self.inputs.yso, "--limit", 10]
+        if work == "annotate":
+            output = self.folder / "untrained.jsonl"
+            command += [self.inputs.documents(), "--jobs", self.jobs, "--output", output]
+        runs = [self._run(command, pypi=False, stdin=self.inputs.one_text()) for _ in range(4)]
+        return median_run(runs[1:])
+
+    def latency(self, rounds: int = 1, *, pypi: bool = False, model: str = "kysy") -> Cost:
+        command = [sys.executable, "-c", LATENCY, self._model(model), rounds]
         self._run(command, pypi=pypi, stdin=self.inputs.unseen())
         return Cost(latency=float(self.log.read_text().split()[-1]))
 
@@ -67,6 +81,7 @@ class Asiasana:
         inputs = self.inputs
         arguments = {
             "kysy": [inputs.kysy, "--vocabulary", inputs.yso],
+            "plain": [inputs.kysy, "--vocabulary", inputs.yso, "--no-pretrained"],
             "background": [inputs.kysy, "--vocabulary", inputs.yso, "--background", inputs.finna],
             "finna": [inputs.finna, "--vocabulary", inputs.yso],
             "tib": [inputs.tib, "--vocabulary", inputs.gnd, "--language", "de,en"],

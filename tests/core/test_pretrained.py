@@ -288,7 +288,7 @@ def test_real_abstracts_with_no_training(shared):
 def test_a_thesis_is_not_about_its_cover_its_methods_or_its_references(indexer):
     prose = "Galaksit kasvavat törmäyksissä, ja niiden tähdet vanhenevat hitaasti.\n" * 100
     parts = [
-        "Turun yliopisto\nFysiikan ja tähtitieteen laitos\n\nGalaksien synty\n\nPro gradu -tutkielma",
+        "Turun yliopisto\nFysiikan laitos\n\nGalaksien synty\n\nPro gradu -tutkielma",
         f"1 Johdanto\n{prose}",
         "2 Aineisto ja menetelmät\n"
         + "Aineisto saatiin kirjastosta, ja kirjasto tarkisti sen.\n" * 60,

@@ -49,7 +49,7 @@ _TFK = ("tf_keyphraseness",)
 class Usage(Signal):
     kind, group = "usage", USAGE
     origins: ClassVar[tuple[Origin, ...]] = (Origin.OWN, Origin.BACKGROUND)
-    declared = (
+    declared: ClassVar[tuple[Feature, ...]] = (
         *_OF_CONCEPT,
         Feature("tfidf", MENTIONS, "density of mentions beside the usual", ("tf", "idf"), True),
         Feature(

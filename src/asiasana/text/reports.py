@@ -39,7 +39,8 @@ def without_apparatus(text: str) -> str:
     of references, so that offsets stay as they are."""
     if len(text) < _SHORTEST:
         return text
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in sorted(_apparatus(text)):
         if end > (start := max(start, done)):
             pieces += text[done:start], " " * (end - start)

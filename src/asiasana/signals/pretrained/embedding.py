@@ -169,12 +169,14 @@ class PretrainedEmbedding(Embedding):
         bias = np.full(size, np.median(self.arrays["bias"]), np.float32)
         bias[self.arrays["concepts"]] = self.arrays["bias"]
         placed = np.flatnonzero(points.any(axis=1))
-        return self.knowing(
-            self.arrays
-            | {"concepts": placed, "points": points[placed].astype(np.int8), "bias": bias[placed]}
-            | {"senses": (senses * topics[:, None]).astype(np.int8)}
-            | {"mentions": self._mentions(reader, points)}
-        )
+        added: Arrays = {
+            "concepts": placed,
+            "points": points[placed].astype(np.int8),
+            "bias": bias[placed],
+            "senses": (senses * topics[:, None]).astype(np.int8),
+            "mentions": self._mentions(reader, points),
+        }
+        return self.knowing(self.arrays | added)
 
     def _mentions(self, reader: Reader, points: np.ndarray) -> np.ndarray:
         """What was learned of the term that stands for a mention of each concept."""
