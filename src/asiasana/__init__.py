@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from asiasana.corpus.suggestion import Mention as Mention
     from asiasana.corpus.suggestion import Suggestion as Suggestion
     from asiasana.errors import AsiasanaError as AsiasanaError
+    from asiasana.evaluation import compare as compare
     from asiasana.evaluation import consistency as consistency
     from asiasana.evaluation import crossvalidate as crossvalidate
     from asiasana.evaluation import evaluate as evaluate
@@ -43,6 +44,7 @@ _HOMES = {
     "to_graph": "export",
     "convert": "conversion",
     "evaluate": "evaluation",
+    "compare": "evaluation",
     "crossvalidate": "evaluation",
     "experiment": "evaluation",
     "consistency": "evaluation",

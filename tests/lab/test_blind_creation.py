@@ -4,16 +4,8 @@ from dataclasses import replace
 import pytest
 from openpyxl import load_workbook
 
-from asiasana import AsiasanaError, Indexer, Subject
+from asiasana import AsiasanaError, Subject
 from asiasana.evaluation.blind import BlindTest, create
-
-
-@pytest.fixture(scope="module")
-def models(documents, example_vocabulary):
-    return {
-        method: Indexer.train(documents[:20], example_vocabulary, method=method, jobs=1)
-        for method in ("maui", "kea++")
-    }
 
 
 def test_each_subject_is_there_once_with_all_its_sources(models, documents, tmp_path):
@@ -83,7 +75,24 @@ def test_from_creation_to_the_report(run, models, corpus_file, tmp_path):
     got = json.loads(printed)
     assert (got["alpha"], got["shares"][-1]["shares"]) == (1, [0, 0, 1])
     assert got["comparisons"][0]["superiority"] == 0
-    assert 'id="plot-ratings"' in (tmp_path / "r.html").read_text()
+    page = (tmp_path / "r.html").read_text()
+    assert "those of people were rated higher than those of maui (model)" in page
+    assert 'id="plot-ratings"' in page and got["setup"]["corpus"] == [str(corpus_file)]
+
+
+def test_another_tool_joins_and_nothing_gives_it_away(documents, example_vocabulary, tmp_path):
+    uri = next(u for u in example_vocabulary.uris if u not in dict(documents[0].subjects))
+    results = [{"uri": uri, "label": "ITS OWN LABEL"}, {"uri": "urn:outside"}]
+    (tmp_path / "tool.jsonl").write_text(json.dumps({"results": results}))
+    arguments = documents[:1], (), tmp_path / "test"
+    with pytest.raises(AsiasanaError, match="--vocabulary"):
+        create(*arguments, suggestions=tmp_path / "tool.jsonl")
+    create(*arguments, suggestions=tmp_path / "tool.jsonl", vocabulary=example_vocabulary)
+    entries = BlindTest.open(tmp_path / "test").entries.values()
+    label = example_vocabulary.label(example_vocabulary.index(uri), "fi")
+    assert [(e.subject, e.sources) for e in entries if "tool" in e.sources] == [
+        (label, {"tool": None})
+    ]
 
 
 def test_a_text_stays_text(models, documents, tmp_path):

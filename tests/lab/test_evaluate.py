@@ -32,8 +32,9 @@ def test_the_scores_are_those_of_the_indexers_own_suggestions(indexer, documents
 
 def test_a_file_of_its_suggestions_scores_the_same(indexer, documents, tmp_path):
     annotate(indexer, documents[::-1], tmp_path / "out.jsonl", threshold=0, jobs=1)
-    stored = evaluate_suggestions(tmp_path / "out.jsonl", documents, indexer.vocabulary, limit=3)
-    assert stored.metrics == pytest.approx(evaluate(indexer, documents, limit=3, jobs=1).metrics)
+    held = documents[30:]
+    stored = evaluate_suggestions(tmp_path / "out.jsonl", held, indexer.vocabulary, limit=3)
+    assert stored.metrics == pytest.approx(evaluate(indexer, held, limit=3, jobs=1).metrics)
 
 
 def test_documents_with_no_known_subject_are_left_out(indexer, documents, caplog):
@@ -100,6 +101,26 @@ def test_a_report_is_self_contained_and_labels_stay_text(tmp_path):
     with (tmp_path / "concepts.csv").open(encoding="utf-8-sig") as file:
         first = next(csv.DictReader(file, delimiter=";"))
     assert (first["label"], first["missed"]) == (f"'{label}", "1")
+
+
+def test_of_equally_often_missed_concepts_those_never_right_come_first(tmp_path, write_lines):
+    mostly = [f"u:{n}" for n in range(20)]
+    golds = [mostly, mostly, [*mostly, "u:never"]]
+    corpus = [Document("", str(n), tuple(map(Subject, own))) for n, own in enumerate(golds)]
+    file = write_lines(tmp_path / "s.jsonl", {"0": mostly, "1": mostly, "2": []})
+    made = report(evaluate_suggestions(file, corpus))
+    [missed] = [plot.svg() for plot in made.plots if plot.name == "missed"]
+    assert missed.index(">u:never<") < missed.index(">u:0<")
+    assert [table.rows for table in made.tables if table.name == "never-right"] == [
+        [["u:never", 1, 0]]
+    ]
+
+
+def test_concepts_take_their_labels_from_the_suggestions(tmp_path):
+    lines = [[], [{"uri": "http://v/a", "label": "aakkoset"}, {"uri": "http://v/b"}]]
+    (tmp_path / "s.jsonl").write_text("\n".join(json.dumps({"results": own}) for own in lines))
+    concepts = evaluate_suggestions(tmp_path / "s.jsonl", GOLD).per_concept()
+    assert [row["label"] for row in concepts] == ["aakkoset", "http://v/b"]
 
 
 def test_tables_never_replace_an_input(run, tmp_path):

@@ -11,6 +11,7 @@ from openpyxl import load_workbook
 from sklearn.metrics import cohen_kappa_score
 
 from asiasana import AsiasanaError
+from asiasana.evaluation import report
 from asiasana.evaluation.blind import BlindTest, Scale, analyse, rank_tests
 from asiasana.evaluation.blind.folder import KeyLine, RatedText
 from asiasana.evaluation.blind.scale import LIKERT
@@ -69,7 +70,7 @@ def test_ratings_like_those_of_the_thesis_give_back_its_tables(run, tmp_path):
         (80, 0.61),
     ]
     printed = " ".join(run("blindtest", "analyse", tmp_path).stdout.split())
-    assert "human A 0.01 0.03 0.48 0.49" in printed
+    assert "people A 0.01 0.03 0.48 0.49" in printed
     assert {(row["n"], row["median"]) for row in got["by_confidence"]} == {(35, 0.272)}
     assert (got["comparisons"][0]["n_first"], got["comparisons"][0]["n_second"]) == (54, 63)
 
@@ -137,6 +138,33 @@ def test_stored_ratings_come_back_and_can_be_withdrawn(test):
     for wrong in (("C", 1, 1), ("A", 5, 1), ("A", 1, 5)):
         with pytest.raises(AsiasanaError):
             test.rate(*wrong)
+
+
+def test_a_rater_of_two_subjects_does_not_weigh_as_one_of_all(tmp_path):
+    test = make(tmp_path, [{"model": 0.5}] * 10 + [{"human": None}] * 10)
+    for item, rating in enumerate([*times(4, 0, 0, 6), *times(2, 0, 0, 8)], 1):
+        test.rate("A", item, rating)
+    test.rate("B", 1, 4)
+    test.rate("B", 20, 1)
+    result = analyse(test)
+    pooled = [(row["n"], row["positive"]) for row in result.shares() if row["rater"] is None]
+    assert pooled == [(11, pytest.approx(7 / 11)), (11, pytest.approx(8 / 11))]
+    answer = " ".join(report(result).answer)
+    assert "64% of 11; people 73% of 11" in answer and "B only 2" in answer
+    complete = analyse(test, complete=True)
+    assert [list(row.values()) for row in complete.per_rater()] == [
+        ["A", 2, 18, 0],
+        ["B", 2, 0, 18],
+    ]
+    facts = dict(report(complete).facts)
+    assert (facts["Blank ratings"], facts["Discarded ratings"]) == ("18", "18")
+
+
+def test_a_rater_with_an_empty_sheet_stays_in_the_report(test):
+    test.rate("A", 1, 3)
+    made = report(analyse(test))
+    assert "No ratings came from B." in made.answer
+    assert ["B", 0, 0, 4] in next(table for table in made.tables if table.name == "raters").rows
 
 
 def test_an_unrated_test_says_so(test):

@@ -22,14 +22,10 @@ def command() -> None:
 
 @command.command()
 @options.corpora
-@click.option(
-    "--model",
-    multiple=True,
-    required=True,
-    type=_PATH,
-    metavar="DIR",
-    help="A model whose subjects are mixed with the people's. Repeat it for several.",
-)
+@reporting.models
+@reporting.suggestions
+@options.vocabulary
+@options.language
 @click.option("--output", required=True, type=_PATH, metavar="DIR", help="A new folder.")
 @click.option(
     "--rater", multiple=True, metavar="NAME", help="Repeat it for each rater.  [default: A, B]"
@@ -61,13 +57,14 @@ def create(
 ) -> None:
     """Write a sheet for each rater and, apart from them, the key.
 
-    Use documents that the models were not trained on.
+    The subjects of each model and file are mixed with the people's. Documents that a model was
+    trained on are left out. With no model, --vocabulary gives the labels of suggested URIs.
 
     \b
     Examples:
       asiasana blindtest create test.jsonl --model my-model --output trial
-      asiasana blindtest create test.jsonl --model old --model new --output trial \\
-          --rater A --rater B --rater C --sample 50 --sheet-language en
+      asiasana blindtest create test.jsonl --model mine --suggestions annif.jsonl \\
+          --output trial --rater A --rater B --rater C --sample 50 --sheet-language en
     """
     from asiasana.corpus import read_corpus
     from asiasana.evaluation import blind
@@ -75,8 +72,9 @@ def create(
 
     test = blind.create(
         read_corpus(corpora, **reading),
-        [options.open_indexer(folder, ()) for folder in model],
+        [options.open_indexer(folder, (), settings["language"]) for folder in model],
         output,
+        corpus=corpora,
         raters=rater or ("A", "B"),
         scale=scale.split(",") if scale else None,
         **settings,

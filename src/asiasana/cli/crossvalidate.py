@@ -7,6 +7,20 @@ from asiasana.cli import options, reading, reporting, train
 
 _AS_IN_TRAIN = ("method", "background", "analyzer", "pruning", "hierarchy")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run folds on this Dask cluster.")
+test_set = click.option(
+    "--test",
+    "test_set",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="CORPUS",
+    help="Train on the whole corpus and score these documents, in place of folds.",
+)
+repeats = click.option(
+    "--repeats",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Run with this many seeds, and give the mean and the range.",
+)
 
 
 @click.command(params=[option for option in train.command.params if option.name in _AS_IN_TRAIN])
@@ -15,6 +29,21 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run folds on th
 @options.language
 @click.option("--folds", type=click.IntRange(min=2), metavar="K", help="Folds.  [default: 10]")
 @click.option("--leave-one-out", is_flag=True, help="A fold for each text.")
+@test_set
+@repeats
+@click.option(
+    "--learning-curve",
+    is_flag=True,
+    help="Train on ever more documents, from none to all. By default with 5 folds and 3 repeats.",
+)
+@click.option("--no-pretrained", is_flag=True, help="Do without the knowledge that ships for YSO.")
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path, dir_okay=False),
+    metavar="FILE",
+    help="Write each document's suggestions as .jsonl, .csv, .tsv or .xlsx.",
+)
 @click.option(
     "--min-subjects",
     type=click.IntRange(min=1),
@@ -39,7 +68,9 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run folds on th
 def command(
     corpora: tuple[Path, ...],
     language: str | None,
-    folds: int | None,
+    test_set: tuple[Path, ...],
+    no_pretrained: bool,
+    output: Path | None,
     background: tuple[Path, ...],
     reading: dict[str, Any],
     **settings: Any,
@@ -52,18 +83,28 @@ def command(
     \b
     Examples:
       asiasana crossvalidate corpus.jsonl --vocabulary yso --report report.html
+      asiasana crossvalidate corpus.jsonl --vocabulary yso --learning-curve
       asiasana crossvalidate norms/ --vocabulary puho.ttl --method maui \\
           --min-subjects 2 --min-bytes 3000 --threshold 0.15
     """
     from asiasana.corpus import read_corpus
     from asiasana.evaluation import crossvalidate
+    from asiasana.evaluation.listing import check_listing, write_listing
 
-    if folds and settings["leave_one_out"]:
-        raise click.UsageError("Give either --folds or --leave-one-out.")
-    return crossvalidate(
+    if sum(map(bool, (settings["folds"], settings["leave_one_out"], test_set))) > 1:
+        raise click.UsageError("Give only one of --folds, --leave-one-out and --test.")
+    if output and settings["learning_curve"]:
+        raise click.UsageError("--output works only without --learning-curve.")
+    if output:
+        check_listing(output, [*corpora, *test_set, *background, *settings["vocabulary"]])
+    result = crossvalidate(
         read_corpus(corpora, **reading),
         language=language or "fi",
-        folds=folds or 10,
+        test=read_corpus(test_set, **reading) if test_set else None,
         background=read_corpus(background, **reading) if background else None,
+        pretrained=not no_pretrained,
         **settings,
     )
+    if output:
+        write_listing(result, output)
+    return result

@@ -38,7 +38,8 @@ def command(
     """Score suggestions against the subjects that people gave.
 
     Precision, recall and F1 are taken at the model's own cut, unless --limit or --threshold
-    gives another. Measures such as F1@5 use the whole ranking.
+    gives another. Measures such as F1@5 use the whole ranking. Documents that the model was
+    trained on are left out.
 
     \b
     Examples:
@@ -55,6 +56,4 @@ def command(
         return evaluate(indexer, documents, jobs=jobs, **scoring)
     if model or analyzer:
         raise click.UsageError("--suggestions goes with neither --model nor --analyzer.")
-    return evaluate_suggestions(
-        suggestions, documents, vocabulary, language=language or "fi", **scoring
-    )
+    return evaluate_suggestions(suggestions, documents, vocabulary, language=language, **scoring)

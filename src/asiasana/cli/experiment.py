@@ -10,14 +10,22 @@ from asiasana.cli import crossvalidate, options, reading, reporting
 @click.argument("plan", metavar="FILE.toml", type=click.Path(path_type=Path))
 @click.argument("corpora", metavar="[CORPUS]...", nargs=-1, type=click.Path(path_type=Path))
 @options.vocabulary
+@crossvalidate.test_set
+@crossvalidate.repeats
 @options.jobs
 @crossvalidate.scheduler
 @reading.options
 @reporting.options
-def command(plan: Path, corpora: tuple[Path, ...], reading: dict[str, Any], **settings: Any) -> Any:
+def command(
+    plan: Path,
+    corpora: tuple[Path, ...],
+    test_set: tuple[Path, ...],
+    reading: dict[str, Any],
+    **settings: Any,
+) -> Any:
     """Cross-validate variants on the same folds, and test their differences.
 
-    A corpus or vocabulary given here replaces the one that the file names. A file can be:
+    What is given here replaces what the file says. A file can be:
 
     \b
       method = "maui"
@@ -34,4 +42,5 @@ def command(plan: Path, corpora: tuple[Path, ...], reading: dict[str, Any], **se
     from asiasana.evaluation import experiment
 
     documents = read_corpus(corpora, **reading) if corpora else None
-    return experiment(plan, documents, **settings, **reading)
+    test = read_corpus(test_set, **reading) if test_set else None
+    return experiment(plan, documents, test=test, **settings, **reading)

@@ -99,9 +99,16 @@ def command(
         raise InputError("there are several documents", path=file, remedy=remedy)
     explanations = [explain(indexer, found[0], c, **choices) for c in concepts or [None]]
     if report:
+        from asiasana.evaluation.provenance import about_vocabulary
         from asiasana.explain.page import write_page
 
-        write_page(explanations, report)
+        names = about_vocabulary(indexer.vocabulary, vocabulary, [indexer])["vocabulary"]
+        about = {
+            "document": found[0].id if file.name in found[0].id else f"{file}: {found[0].id}",
+            "model": str(model) if model else None,
+            "vocabulary": ", ".join(names),
+        }
+        write_page(explanations, report, about)
     if as_json:
         click.echo("\n".join(json.dumps(e.as_json(), ensure_ascii=False) for e in explanations))
     else:

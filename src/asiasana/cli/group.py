@@ -18,6 +18,7 @@ COMMANDS = (
     "train",
     "annotate",
     "evaluate",
+    "compare",
     "serve",
     "explain",
     "info",

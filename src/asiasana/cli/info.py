@@ -14,17 +14,27 @@ from asiasana.cli import options
 )
 @options.as_json
 def command(model: Path, as_json: bool) -> None:
-    """Tell how a model was made and how well it did on held-out training documents.
+    """Tell what a model was made from, and how well it did on held-out training documents.
 
     \b
     Example:
       asiasana info --model my-model
     """
-    info = options.open_indexer(model, ()).info
+    from asiasana.plumbing.files import printable
+
+    info = dict(options.open_indexer(model, ()).info)
+    # An update changes the concepts, and has no documents with which to measure again.
+    updated = info["updates"][-1]["time"] if info.get("updates") and "training" in info else None
     if as_json:
+        if updated:
+            info["training"] = info["training"] | {"before_update": updated}
         click.echo(json.dumps(info, ensure_ascii=False))
-    else:
-        click.echo("\n".join(_lines(info | {"features": len(info["features"])})))
+        return
+    info["features"] = len(info["features"])
+    if updated:
+        heading = f"training, as it was before the update of {updated[:10]}; not measured since"
+        info[heading] = info.pop("training")
+    click.echo("\n".join(map(printable, _lines(info.pop("sources", {}) | info))))
 
 
 def _lines(fields: dict[str, Any], indent: str = "") -> Iterator[str]:

@@ -13,6 +13,29 @@ from asiasana.cli import options as shared
 
 _OUTPUTS = ("report", "csv", "plots")
 _FOLDER = click.Path(path_type=Path, file_okay=False)
+# The arguments that a report names, and what it calls them.
+_NAMED = {
+    "corpora": "corpus",
+    "indexers": "corpus",
+    "test_set": "test",
+    "background": "background",
+    "vocabulary": "vocabulary",
+}
+
+models = click.option(
+    "--model",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="A trained model. May be repeated.",
+)
+suggestions = click.option(
+    "--suggestions",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="JSON Lines from Annif or any other tool. May be repeated.",
+)
 
 
 def options(command: Callable[..., Any]) -> Callable[..., None]:
@@ -23,12 +46,19 @@ def options(command: Callable[..., Any]) -> Callable[..., None]:
         "--report",
         type=click.Path(path_type=Path, dir_okay=False),
         metavar="FILE.html",
-        help="Write one self-contained page with the tables and plots.",
+        help="Write one self-contained page with the answer, tables and plots.",
     )
     @click.option("--csv", type=_FOLDER, metavar="DIR", help="Write every table as a CSV file.")
     @click.option("--plots", type=_FOLDER, metavar="DIR", help="Write every plot as an SVG file.")
+    @click.option(
+        "--wording",
+        type=click.Choice(["en", "fi"], case_sensitive=False),
+        default="en",
+        show_default=True,
+        help="The report's language.",
+    )
     @wraps(command)
-    def with_report(as_json: bool, **arguments: Any) -> None:
+    def with_report(as_json: bool, wording: str, **arguments: Any) -> None:
         from asiasana.evaluation import report
         from asiasana.plumbing.files import refuse_overwrite
 
@@ -39,11 +69,14 @@ def options(command: Callable[..., Any]) -> Callable[..., None]:
                 raise click.BadParameter("the name must end in .html", param_hint="--report")
             refuse_overwrite(page, inputs)
         result = command(**arguments)
+        for name, key in _NAMED.items():
+            if arguments.get(name):
+                result.setup[key] = list(map(str, arguments[name]))
         if as_json:
             click.echo(json.dumps(_finite(result.as_json()), ensure_ascii=False, indent=1))
             if not (page or tables or plots):
                 return
-        made = report(result)
+        made = report(result, wording)
         if not as_json:
             click.echo(made.text())
         if page:

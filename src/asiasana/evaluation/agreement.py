@@ -1,7 +1,7 @@
 """How consistently several indexers, people or models, index the same documents."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,8 @@ from asiasana.evaluation.indexings import (
     read_indexing,
     texts_for,
 )
+from asiasana.evaluation.overlap import Overlap
+from asiasana.evaluation.provenance import about_model, about_vocabulary
 from asiasana.evaluation.results import Row
 from asiasana.evaluation.statistics import Interval, interval, resampled_means
 from asiasana.evaluation.terms import Terms
@@ -44,8 +46,9 @@ def consistency(
     """Compare every two indexers on the documents that both have indexed.
 
     An indexer is a corpus, a folder of .key files, a file of suggestions, or documents. Each
-    of `models` joins in by indexing `documents`, or else the texts of the corpora. `weights`
-    are the cosine's for related and for broader or narrower concepts; by default they are fitted.
+    of `models` joins in by indexing `documents`, or else the texts of the corpora, less any
+    that were used in training. `weights` are the cosine's for related and for broader or narrower
+    concepts; by default they are fitted.
     """
     given = indexers.items() if isinstance(indexers, Mapping) else distinct_names(indexers)
     cut = limit, threshold
@@ -54,6 +57,8 @@ def consistency(
     if len(indexings) + len(machines) < 2 or not indexings:
         raise InputError("consistency needs two indexers", remedy="Name another corpus or folder.")
     texts = texts_for(indexings, documents) if machines else {}
+    overlap = Overlap(model for _, model in machines)
+    texts = {key: text for text, key in overlap.apart((text, key) for key, text in texts.items())}
     for name, model in machines:
         answers = model.suggest_batch(list(texts.values()), limit=limit, threshold=threshold)
         indexings.append(Indexing.of_suggestions(name, zip(texts, answers, strict=True)))
@@ -82,7 +87,10 @@ def consistency(
         measures["cosine"], fitted = thesaurus_cosines(
             sets, pairs, core, loaded, len(terms), weights
         )
-    return Consistency(names, human, ids, sets, pairs, measures, fitted, seed)
+    setup = about_vocabulary(loaded, vocabulary, (model for _, model in machines))
+    setup |= {"models": [about_model(*machine) for machine in machines]} | overlap.facts
+    setup["cuts"] = {name: model.cut if cut == (None, None) else cut for name, model in machines}
+    return Consistency(names, human, ids, sets, pairs, measures, fitted, seed, setup)
 
 
 @dataclass(frozen=True)
@@ -97,6 +105,7 @@ class Consistency:
     measures: dict[str, np.ndarray]
     weights: Weights | None
     seed: int = 0
+    setup: dict[str, Any] = field(default_factory=dict)
 
     @property
     def rolling(self) -> float:
@@ -105,6 +114,9 @@ class Consistency:
     def mean(self, measure: str) -> float:
         """The mean over the pairs of people, or over all pairs if there are not two people."""
         return float(_mean(_mean(self.measures[measure][_core(self.pairs, self.human)], 1), 0))
+
+    def rolling_interval(self) -> Interval | None:
+        return self._interval(self.measures["rolling"][_core(self.pairs, self.human)])
 
     def matrix(self, measure: str = "rolling") -> np.ndarray:
         matrix = np.eye(len(self.names))
@@ -141,6 +153,7 @@ class Consistency:
         return {
             **{measure: self.mean(measure) for measure in self.measures},
             "documents": len(self.documents),
+            "setup": self.setup,
             "indexers": self.per_indexer(),
             "matrices": {measure: self.matrix(measure).tolist() for measure in self.measures},
             "weights": self.weights and self.weights._asdict(),

@@ -12,6 +12,7 @@ from asiasana.corpus import Document, read_corpus
 from asiasana.errors import InputError
 from asiasana.evaluation import statistics
 from asiasana.evaluation.plan import Plan
+from asiasana.evaluation.provenance import names_of
 from asiasana.evaluation.results import Evaluation, Row
 from asiasana.evaluation.variants import Variant, shown
 from asiasana.plumbing.files import AnyPath
@@ -24,21 +25,29 @@ def experiment(
     documents: Iterable[Document] | None = None,
     vocabulary: Any = None,
     *,
+    test: Iterable[Document] | None = None,
+    repeats: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     **reading: Any,
 ) -> "Experiment":
-    """Run a TOML file, or its content. `documents` and `vocabulary` replace those that it names."""
+    """Run a TOML file, or its content. The next four arguments replace what it says."""
     from asiasana.evaluation.study import Study  # it loads all of training
 
     read = Plan.of(plan) if isinstance(plan, Mapping) else Plan.read(plan)
     if documents is None and not read.corpus:
         raise InputError("the experiment has no corpus", remedy="Name one in its file or after it.")
-    documents = read_corpus(read.corpus, **reading) if documents is None else documents
-    study = Study.of(documents, vocabulary or read.vocabulary, **read.study)
-    results = study.run(list(read.variants.values()), read.cut, jobs=jobs, scheduler=scheduler)
-    setup = study.setup | {"cut": results[0].setup["cut"]}
-    return Experiment(read, setup, dict(zip(read.variants, results, strict=True)))
+    names = {}
+    if documents is None:
+        documents, names["corpus"] = read_corpus(read.corpus, **reading), names_of(read.corpus)
+    if test is None and read.test:
+        test, names["test"] = read_corpus(read.test, **reading), names_of(read.test)
+    design: dict[str, Any] = read.study | ({} if repeats is None else {"repeats": repeats})
+    study = Study.of(documents, vocabulary or read.vocabulary, test=test, **design)
+    done = dict(study.each(list(read.variants.values()), read.cut, jobs=jobs, scheduler=scheduler))
+    results = {name: done[variant] for name, variant in read.variants.items()}
+    cut = {"cut": next(iter(done.values())).setup["cut"]}
+    return Experiment(read, names | study.setup | cut, results)
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,6 +82,7 @@ class Experiment:
             points.append(
                 {"documents": result.setup["training_documents"], metric: result.metrics[metric]}
                 | {"interval": result.intervals[metric]}
+                | {"by_seed": result.seed_scores(metric).mean(axis=1).tolist()}
             )
         return {
             ", ".join(words) or variant.method: sorted(points, key=lambda point: point["documents"])
@@ -111,18 +121,15 @@ class Experiment:
     def _tested(self, contrasts: list[Contrast]) -> list[Row]:
         rows = []
         for metric in self.plan.metrics if contrasts else ():
-            scores = {name: result.scores[metric] for name, result in self.results.items()}
-            differences = np.column_stack(
-                [np.mean([scores[b] - scores[a] for a, b in pairs], 0) for _, pairs in contrasts]
+            scores = {name: own.seed_scores(metric) for name, own in self.results.items()}
+            gaps = np.stack(  # seeds × documents × contrasts
+                [np.mean([scores[b] - scores[a] for a, b in pairs], 0) for _, pairs in contrasts],
+                -1,
             )
-            samples = statistics.resampled_means(differences, self.setup["seed"])
-            p_values = statistics.paired_p_values(differences, self.setup["seed"])
-            adjusted = statistics.holm(p_values)
+            tests = statistics.paired_tests(gaps.mean(axis=0), self.setup["seed"])
+            by_seed = gaps.mean(axis=1).T.tolist()
             rows += [
-                about
-                | {"metric": metric, "difference": float(differences[:, n].mean())}
-                | {"interval": statistics.interval(samples[:, n])}
-                | {"p": float(p_values[n]), "p_holm": float(adjusted[n])}
-                for n, (about, _) in enumerate(contrasts)
+                about | {"metric": metric} | test | {"by_seed": own}
+                for (about, _), test, own in zip(contrasts, tests, by_seed, strict=True)
             ]
         return rows

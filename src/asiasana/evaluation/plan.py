@@ -15,6 +15,7 @@ from asiasana.evaluation.variants import Variant, shown
 from asiasana.plumbing.files import AnyPath, read_text
 
 MAX_VARIANTS = 256
+UNTITLED = "Experiment"
 
 Rule = tuple[str, Callable[[Any], bool]]  # what a value must be, and the test of it
 
@@ -40,7 +41,9 @@ _SETTINGS: dict[str, Rule] = {
     "pruning": _SWITCH,
     "hierarchy": _SWITCH,
     "without": _TEXTS,
-    "size": _or(_whole(2), "all"),
+    "size": _or(
+        ("a whole number from 2, or 0", lambda value: _whole(0)[1](value) and value != 1), "all"
+    ),
 }
 _STUDY: dict[str, Rule] = {
     "language": _TEXTS,
@@ -48,12 +51,14 @@ _STUDY: dict[str, Rule] = {
     "min_subjects": _whole(1),
     "min_bytes": _whole(0),
     "seed": _whole(0),
+    "repeats": _whole(1),
 }
 _TOP: dict[str, Rule] = {
     **_STUDY,
     **_SETTINGS,
     "title": _TEXT,
     "corpus": _TEXTS,
+    "test": _TEXTS,
     "vocabulary": _TEXTS,
     "limit": _whole(1),
     "threshold": ("a number from 0 to 1", lambda v: type(v) in (int, float) and 0 <= v <= 1),
@@ -72,6 +77,7 @@ class Plan:
 
     title: str
     corpus: list[Path]
+    test: list[Path]
     vocabulary: list[str]
     study: dict[str, Any]
     cut: tuple[int | None, float | None]
@@ -96,10 +102,17 @@ class Plan:
         study = {key: table[key] for key in _STUDY if key in table}
         if study.get("folds") == "leave-one-out":
             study["folds"] = None
+        corpus, test = (
+            [folder / Path(name).expanduser() for name in _listed(table.get(key, []))]
+            for key in ("corpus", "test")
+        )
+        if test and "folds" in table:
+            raise InputError("a fixed 'test' set takes no 'folds'", remedy="Keep one.")
         sources = _listed(table.get("vocabulary", []))
         return cls(
-            table.get("title", "Experiment"),
-            [folder / Path(name).expanduser() for name in _listed(table.get("corpus", []))],
+            table.get("title", UNTITLED),
+            corpus,
+            test,
             [str(folder / name) if (folder / name).exists() else name for name in sources],
             study,
             (table.get("limit"), table.get("threshold")),

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import NamedTuple
 
@@ -52,6 +52,10 @@ class Rankings:
             scores.frombytes(np.asarray(ranking.scores, np.float64).tobytes())
             kept.append(ranking.kept)
         return cls(documents, *map(np.asarray, (gold_counts, gold, lengths, terms, scores, kept)))
+
+    def repeated(self, times: int) -> "Rankings":
+        arrays = (np.tile(getattr(self, field.name), times) for field in fields(self)[1:])
+        return Rankings(self.documents * times, *arrays)
 
     def __len__(self) -> int:
         return len(self.documents)

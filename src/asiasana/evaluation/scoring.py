@@ -1,24 +1,16 @@
 """Scoring an indexer, or another tool's output, against the subjects that people gave."""
 
-import logging
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from asiasana.corpus.document import Document
-from asiasana.errors import InputError
-from asiasana.evaluation.rankings import RankedTerms, Rankings
+from asiasana.evaluation.panel import Panel
 from asiasana.evaluation.results import Evaluation
-from asiasana.evaluation.suggestion_files import in_order_of
-from asiasana.evaluation.terms import Cut, Terms
+from asiasana.evaluation.terms import Cut
 from asiasana.plumbing.files import AnyPath
-from asiasana.plumbing.progress import progress
-from asiasana.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from asiasana.indexer import Indexer
-
-log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -33,31 +25,16 @@ def evaluate(
 ) -> Evaluation:
     """Score the indexer's ranking of each document, and the part of it that passes the cut.
 
-    The cut is the indexer's own unless `limit` or `threshold` is given.
+    The cut is the indexer's own unless `limit` or `threshold` is given. Documents that the
+    indexer has learned from are left out, unless there are no others.
     """
-    from asiasana.annotation import suggest_all
-    from asiasana.suggesting import checked_cut
-
-    cut = checked_cut(limit, threshold, indexer.cut)
-    terms = Terms(indexer.vocabulary, indexer.languages, analyzer=indexer.analyzer)
-    golds: deque[list[int]] = deque()
-
-    def gradable() -> Iterator[Document]:
-        for document, gold in with_gold(documents, terms):
-            golds.append(gold)
-            yield document
-
-    answers = suggest_all(indexer, gradable(), jobs=jobs, scheduler=scheduler, threshold=0)
-    rankings = Rankings.of(
-        terms.ranking(document.id, golds.popleft(), suggestions, cut)
-        for document, suggestions in progress(answers, "Evaluating", unit="doc")
-    )
     setup = {
         "model": None if indexer.folder is None else str(indexer.folder),
         "method": indexer.info.get("method"),
         "language": ",".join(indexer.languages),
     }
-    return Evaluation(rankings, terms, setup | describe(cut), seed=seed)
+    panel = Panel(documents, [indexer])
+    return _score(panel, setup, (limit, threshold), seed, jobs=jobs, scheduler=scheduler)
 
 
 def evaluate_suggestions(
@@ -65,49 +42,16 @@ def evaluate_suggestions(
     documents: Iterable[Document],
     vocabulary: Any = None,
     *,
-    language: str = "fi",
+    language: str | None = None,
     limit: int | None = None,
     threshold: float | None = None,
     seed: int = 0,
 ) -> Evaluation:
     """Score a JSON Lines file of suggestions, such as Annif's. By default nothing is cut off."""
     # The texts are needed only to tell homonyms apart, which takes a vocabulary.
-    kept = [d if vocabulary else Document("", d.id, d.subjects) for d in documents]
-    answers = in_order_of([document.id for document in kept], path)
-    by_uri = any(suggestion.uri for answer in answers for suggestion in answer)
-    loaded = Vocabulary.load(vocabulary) if vocabulary else None
-    terms, cut = Terms(loaded, language, by_uri=by_uri), (limit, threshold)
-    answer_to = {id(document): answer for document, answer in zip(kept, answers, strict=True)}
-
-    def rankings() -> Iterator[RankedTerms]:
-        for document, gold in with_gold(kept, terms):
-            yield terms.ranking(document.id, gold, answer_to[id(document)], cut)
-
-    setup = {"suggestions": str(path)} | describe(cut)
-    return Evaluation(Rankings.of(rankings()), terms, setup, seed=seed)
-
-
-def with_gold(documents: Iterable[Document], terms: Terms) -> Iterator[tuple[Document, list[int]]]:
-    """The documents that have something to be scored against, each with its gold terms."""
-    total = usable = named = 0
-    for document in documents:
-        total, named = total + 1, named + bool(document.subjects)
-        if gold := terms.gold(document):
-            usable += 1
-            yield document, gold
-    terms.log()
-    if not named:
-        problem = "no document has gold subjects" if total else "there are no documents"
-        raise InputError(problem, remedy="Give a corpus that people have indexed.")
-    if not usable:
-        raise InputError(
-            "no gold subject can be compared with a suggestion",
-            remedy="Give the vocabulary and the language that the corpus was indexed with.",
-        )
-    if usable < total:
-        log.warning(
-            "Left out %d of %d documents, which have no gold subjects.", total - usable, total
-        )
+    kept = (d if vocabulary else Document("", d.id, d.subjects) for d in documents)
+    panel = Panel(kept, (), path, vocabulary, language)
+    return _score(panel, {"suggestions": str(path)}, (limit, threshold), seed)
 
 
 def describe(cut: Cut) -> dict[str, str]:
@@ -115,3 +59,13 @@ def describe(cut: Cut) -> dict[str, str]:
     rules = [f"at most {limit}"] if limit else []
     rules += [f"score at least {threshold:.3g}"] if threshold else []
     return {"cut": ", ".join(rules) or "none"}
+
+
+def _score(
+    panel: Panel, setup: dict[str, Any], asked: Cut, seed: int, **workers: Any
+) -> Evaluation:
+    [name] = panel.names
+    cut = panel.cut(name, *asked)
+    rankings = panel.rankings(name, panel.graded(), cut, **workers)
+    setup = setup | describe(cut) | panel.setup
+    return Evaluation(rankings, panel.terms, setup, seed=seed, cuts=[cut])

@@ -1,9 +1,11 @@
 """Confidence intervals and significance tests that treat the document as the unit."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
+SIGNIFICANT = 0.05
 RESAMPLES = 2_000
 PERMUTATIONS = 9_999
 _CELLS = 2_000_000  # random numbers held at once
@@ -36,6 +38,16 @@ def paired_p_values(differences: np.ndarray, seed: int = 0) -> np.ndarray:
         signs = random.integers(2, size=(size, n), dtype=np.int8) * 2.0 - 1
         as_extreme += (np.abs(signs @ differences) >= observed).sum(axis=0)
     return (as_extreme + 1) / (PERMUTATIONS + 1)
+
+
+def paired_tests(differences: np.ndarray, seed: int = 0) -> list[dict[str, Any]]:
+    """Each column's mean, interval and p-value, and that corrected for the number of columns."""
+    samples, p_values = resampled_means(differences, seed), paired_p_values(differences, seed)
+    columns = differences.mean(axis=0).tolist(), samples.T, p_values.tolist(), holm(p_values)
+    return [
+        {"difference": mean, "interval": interval(own), "p": p, "p_holm": float(adjusted)}
+        for mean, own, p, adjusted in zip(*columns, strict=True)
+    ]
 
 
 def holm(p_values: Sequence[float] | np.ndarray) -> np.ndarray:

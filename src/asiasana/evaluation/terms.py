@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -45,8 +45,8 @@ class Terms:
         self._concepts = 0 if vocabulary is None else len(vocabulary)
         if vocabulary is not None:
             # Two, so that the tally of unknown gold subjects counts gold subjects alone.
-            self._gold_mapper = SubjectMapper(vocabulary, languages, analyzer)
-            self._mapper = SubjectMapper(vocabulary, languages, analyzer)
+            self._new_mapper = partial(SubjectMapper, vocabulary, languages, analyzer)
+            self._gold_mapper, self._mapper = self._new_mapper(), self._new_mapper()
         self._others: list[Subject] = []
         self._numbers: dict[str, int] = {}
         self._incomparable = 0
@@ -103,12 +103,14 @@ class Terms:
         return RankedTerms(document, gold, list(best), scores, passing(scores, *cut))
 
     def log(self) -> None:
-        """Say how many gold subjects could not be used."""
+        """Say how many gold subjects could not be used, and start counting anew."""
         if self.vocabulary is not None:
             self._gold_mapper.log()
+            self._gold_mapper = self._new_mapper()
         elif self._incomparable:
             lacking = "URI" if self._by_uri else "label"
             log.warning("Left out %d gold subjects that have no %s.", self._incomparable, lacking)
+            self._incomparable = 0
 
     def _look_up(self, uri: str | None, label: str | None) -> int:
         subject = Subject(uri, label)
@@ -126,6 +128,8 @@ class Terms:
         if key not in self._numbers:
             self._numbers[key] = len(self)
             self._others.append(subject)
+        elif label and not self._others[known := self._numbers[key] - self._concepts].label:
+            self._others[known] = subject  # a corpus gives bare URIs, and a tool their labels
         return self._numbers[key]
 
     def _stems(self, phrase: str) -> str:

@@ -8,7 +8,7 @@ from asiasana.errors import InputError
 
 @dataclass(frozen=True)
 class Variant:
-    """As for `Indexer.train`. `size` is the most documents that a fold trains on."""
+    """As for `Indexer.train`. `size` is the most documents that a fold trains on, if any."""
 
     method: str = "auto"
     analyzer: str | None = None
@@ -18,8 +18,9 @@ class Variant:
     size: int | None = None
 
     def __post_init__(self) -> None:
-        if self.size is not None and self.size < 2:
-            raise InputError(f"the training size is {self.size}", remedy="Give 2 or more.")
+        if self.size is not None and (self.size < 0 or self.size == 1):
+            problem = f"the training size is {self.size}"
+            raise InputError(problem, remedy="Give 2 or more, or 0 for no training.")
 
     def settings(self) -> dict[str, Any]:
         return asdict(self)
@@ -33,7 +34,7 @@ def shown(setting: str, value: Any) -> str:
         case "without", _:
             return f"without {' and '.join(value)}" if value else "all features"
         case "size", _:
-            return f"{value} documents" if value else "all documents"
+            return "all documents" if value is None else f"{value or 'no'} documents"
         case "analyzer", None | "none":
             return "no analyzer" if value else "default analyzer"
     return str(value)

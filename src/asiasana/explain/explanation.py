@@ -1,9 +1,13 @@
 """What an explanation holds. It quotes the text that it explains, and no other."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from asiasana.explain.wording import Wording
+
+# A word that weighs less is never painted at full strength, even if it is the weightiest.
+_STRONG = {"log-odds": 0.5, "probability": 0.1}
 
 
 class LabelMention(NamedTuple):
@@ -32,6 +36,17 @@ class Span(NamedTuple):
     start: int
     end: int
     weight: float
+
+
+class Heat(list[Span]):
+    """The words of a text, and the fields that were read with it.
+
+    `before` is the title and `after` the abstract, where the text does not hold them. `outside`
+    are their words, placed as the text's are: those of the title before 0.
+    """
+
+    before = after = ""
+    outside: Sequence[Span] = ()
 
 
 class SignalWords(NamedTuple):
@@ -94,7 +109,7 @@ class Explanation:
     scale: str  # of the three above: log-odds or probability
     method: str
     words: list[Word]
-    heat: list[Span]
+    heat: Heat
     text: str = field(repr=False)
     fit: float | None = None  # how much of the scores' variance LIME's line accounts for
 
@@ -102,14 +117,21 @@ class Explanation:
         """Everything but the text."""
         return plain({name: value for name, value in vars(self).items() if name != "text"})
 
+    @property
+    def full_weight(self) -> float:
+        """The weight that the heat map paints at full strength."""
+        least = _STRONG[self.scale if self.method == "instant" else "probability"]
+        return max([least, *(abs(span.weight) for span in (*self.heat, *self.heat.outside))])
+
     def pieces(self) -> list[tuple[str, float]]:
-        """The whole text in pieces, each with its weight as a share of the strongest, -1 to 1."""
-        strongest = max((abs(span.weight) for span in self.heat), default=1)
-        pieces, done = [], 0
-        for start, end, weight in self.heat:
-            pieces += [(self.text[done:start], 0.0), (self.text[start:end], weight / strongest)]
+        """All that was read, in pieces, each with its weight as a share of the full, -1 to 1."""
+        before, full = self.heat.before, self.full_weight
+        text, pieces, done = before + self.text + self.heat.after, [], 0
+        for start, end, weight in sorted([*self.heat, *self.heat.outside]):
+            start, end = start + len(before), end + len(before)
+            pieces += [(text[done:start], 0.0), (text[start:end], weight / full)]
             done = end
-        return [piece for piece in (*pieces, (self.text[done:], 0.0)) if piece[0]]
+        return [piece for piece in (*pieces, (text[done:], 0.0)) if piece[0]]
 
     def lists(self) -> list[tuple[str, list[str]]]:
         """The mentions, the signals' words and the linked concepts, as lines under headings."""

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asiasana.explain.explanation import Span, Word
-from asiasana.signals.batch import Batch
+from asiasana.explain.explanation import Heat, Span, Word
+from asiasana.signals.batch import Batch, _with_fields
 from asiasana.text.analysis import Analysed
 from asiasana.text.lexicon import Kind
 
@@ -22,6 +22,7 @@ class Tokens(NamedTuple):
     in_text: np.ndarray
     sentences: np.ndarray
     lemmas: np.ndarray  # hashes
+    fields: tuple[str, str]  # what was read before and after the text
 
     @classmethod
     def of(cls, batch: Batch, document: int = 0) -> "Tokens":
@@ -30,9 +31,9 @@ class Tokens(NamedTuple):
         origin, length = batch.origins[document], len(batch.documents[document].text)
         starts, ends = words.starts[own] - origin, words.ends[own] - origin
         in_text = (starts >= 0) & (ends <= length)
-        return cls(
-            words.forms[own], starts, ends, in_text, words.sentences[own], _lemmas(text, own)
-        )
+        opening, read = _with_fields(batch.documents[document])
+        columns = starts, ends, in_text, words.sentences[own], _lemmas(text, own)
+        return cls(words.forms[own], *columns, (read[:opening], read[opening + length :]))
 
     def by_lemma(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where each lemma first occurs, and the sum of its weights."""
@@ -44,10 +45,16 @@ class Tokens(NamedTuple):
         kept = heaviest(sums, most)
         return [Word(self.forms[firsts[at]], round(float(sums[at]), DIGITS)) for at in kept]
 
-    def heat(self, weights: np.ndarray) -> list[Span]:
-        kept = _notable(weights * self.in_text)
-        columns = self.starts[kept], self.ends[kept], weights[kept].round(DIGITS)
-        return list(map(Span, *(column.tolist() for column in columns)))
+    def heat(self, weights: np.ndarray) -> Heat:
+        def spans(kept: np.ndarray) -> list[Span]:
+            columns = self.starts[kept], self.ends[kept], weights[kept].round(DIGITS)
+            return list(map(Span, *(column.tolist() for column in columns)))
+
+        notable = _notable(weights)
+        heat = Heat(spans(notable[self.in_text[notable]]))
+        heat.outside = spans(notable[~self.in_text[notable]])
+        heat.before, heat.after = self.fields
+        return heat
 
 
 def heaviest(weights: np.ndarray, most: int) -> np.ndarray:

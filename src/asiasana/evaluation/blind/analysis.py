@@ -1,8 +1,9 @@
 """What the ratings of a blind test show."""
 
+import json
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,12 @@ import numpy as np
 
 from asiasana.errors import InputError
 from asiasana.evaluation.blind import rank_tests
+from asiasana.evaluation.blind.creation import SETUP
 from asiasana.evaluation.blind.folder import HUMAN, BlindTest
 from asiasana.evaluation.blind.sheets import collect_ratings
 from asiasana.evaluation.results import Row
+from asiasana.evaluation.statistics import holm
+from asiasana.plumbing.files import read_text
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +34,7 @@ def analyse(
     ratings = np.array(
         [[own.get(n, np.nan) for n in test.entries] for own in given.values()], float
     )
+    written = dict(zip(given, map(len, given.values()), strict=True))
     if complete and given:
         ratings[:, np.isnan(ratings).any(axis=0)] = np.nan
     if np.isnan(ratings).all():
@@ -42,33 +47,56 @@ def analyse(
         log.warning("No ratings from %s.", ", ".join(silent))
     if unlisted := [rater for rater in given if rater not in test.raters]:
         log.warning("Counted as further raters: %s.", ", ".join(unlisted))
-    return BlindAnalysis(test, list(given), ratings)
+    return BlindAnalysis(test, list(given), ratings, written, _setup(test))
+
+
+def _setup(test: BlindTest) -> dict[str, Any]:
+    """The key is all that an analysis needs, so a test that lacks this only names less."""
+    path = test.folder / SETUP
+    try:
+        return dict(json.loads(read_text(path))) if path.exists() else {}
+    except (TypeError, ValueError) as error:
+        raise InputError("this is damaged", path=path, remedy="Restore or delete it.") from error
 
 
 @dataclass(frozen=True)
 class BlindAnalysis:
-    """`ratings` is raters × items, NaN where blank. A row whose rater is None joins all raters."""
+    """`ratings` is raters × items, NaN where blank. A row whose rater is None joins all raters.
+
+    `written` is how many ratings each rater gave, before any were set aside as incomplete.
+    """
 
     test: BlindTest
     raters: list[str]
     ratings: np.ndarray
+    written: dict[str, int]
+    setup: dict[str, Any] = field(default_factory=dict)
+
+    def per_rater(self) -> list[Row]:
+        """What became of each rater's items, also of one who rated none."""
+        counted = dict(zip(self.raters, (~np.isnan(self.ratings)).sum(1).tolist(), strict=True))
+        return [
+            {"rater": rater, "counted": counted.get(rater, 0)}
+            | {"discarded": self.written.get(rater, 0) - counted.get(rater, 0)}
+            | {"blank": len(self.test.entries) - self.written.get(rater, 0)}
+            for rater in dict.fromkeys([*self.test.raters, *self.raters])
+        ]
 
     def shares(self) -> list[Row]:
-        """The share of each rating, by source and rater. A shared subject counts for each."""
+        """The share of each rating, by source and rater. A shared subject counts for each.
+
+        The row of all raters pools their ratings, so that each weighs as much as they rated.
+        """
         rows = []
         for source in self.test.sources:
             own: list[Row] = [
                 {"source": source, "rater": rater} | self._distribution(ratings[self._from(source)])
                 for rater, ratings in zip(self.raters, self.ratings, strict=True)
             ]
-            own = [row for row in own if row["n"]]
-            rows += own
-            if len(own) > 1:
-                mean = {
-                    key: np.mean([r[key] for r in own], 0).tolist()
-                    for key in ("shares", "positive")
-                }
-                rows.append({"source": source, "rater": None, "n": sum(r["n"] for r in own)} | mean)
+            rows += [row for row in own if row["n"]]
+            if len(own) > 1 and any(row["n"] for row in own):
+                pooled = self._distribution(self.ratings[:, self._from(source)].ravel())
+                rows.append({"source": source, "rater": None} | pooled)
         return rows
 
     def by_confidence(self) -> list[Row]:
@@ -94,7 +122,7 @@ class BlindAnalysis:
 
     def comparisons(self) -> list[Row]:
         """Mann–Whitney tests between sources, on the subjects that only one of the two gave."""
-        rows = []
+        rows: list[Row] = []
         for first, second in combinations(self.test.sources, 2):
             for rater, ratings in self._views():
                 differs = (self._from(first) != self._from(second)) & ~np.isnan(ratings)
@@ -102,8 +130,13 @@ class BlindAnalysis:
                 superiority, p = rank_tests.mann_whitney(a, b)
                 rows.append(
                     {"first": first, "second": second, "rater": rater}
-                    | {"n_first": len(a), "n_second": len(b), "superiority": superiority, "p": p}
+                    | {"n_first": len(a), "n_second": len(b), "superiority": superiority}
+                    | {"p": p, "p_holm": p}
                 )
+        for rater, _ in self._views():
+            tested = [row for row in rows if row["rater"] == rater and not np.isnan(row["p"])]
+            for row, p in zip(tested, holm([row["p"] for row in tested]).tolist(), strict=True):
+                row["p_holm"] = p
         return rows
 
     def agreement(self) -> list[Row]:
@@ -144,7 +177,9 @@ class BlindAnalysis:
 
     def as_json(self) -> dict[str, Any]:
         return {
+            "setup": self.setup,
             "raters": self.raters,
+            "per_rater": self.per_rater(),
             "scale": self.test.scale.labels,
             "items": len(self.test.entries),
             "shares": self.shares(),

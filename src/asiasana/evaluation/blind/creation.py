@@ -1,37 +1,44 @@
 """Making a blind test: sample, pool, shuffle, and write the sheets and the key."""
 
 import heapq
+import json
 import logging
+import math
 import random
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any, TypeVar
 
 from asiasana.corpus.document import Document
 from asiasana.errors import InputError
 from asiasana.evaluation.blind.folder import HUMAN, BlindTest, KeyLine, RatedText
 from asiasana.evaluation.blind.scale import LIKERT, Scale
 from asiasana.evaluation.blind.sheets import FORMATS, write_sheets
-from asiasana.evaluation.indexings import model_names
-from asiasana.evaluation.scoring import with_gold
+from asiasana.evaluation.panel import Models, Panel, SuggestionFiles
+from asiasana.evaluation.provenance import names_of
+from asiasana.evaluation.rankings import Rankings
+from asiasana.evaluation.results import title_of_document
 from asiasana.evaluation.terms import Terms
-
-if TYPE_CHECKING:
-    from asiasana.indexer import Indexer
+from asiasana.plumbing.files import replacing
 
 log = logging.getLogger(__name__)
 
+SETUP = "setup.json"  # what the test was made from, for its report
 T = TypeVar("T")
-_TITLE_LENGTH = 100
 Pool = dict[int, dict[str, float | None]]  # each term's sources, with their scores
+_UNEVEN = 1.5  # times as many subjects as another model gives
 
 
 def create(
     documents: Iterable[Document],
-    models: "Iterable[Indexer] | Mapping[str, Indexer]",
+    models: Models,
     folder: str | Path,
     *,
+    suggestions: SuggestionFiles = (),
+    vocabulary: Any = None,
+    language: str | None = None,
+    corpus: Any = None,
     raters: Sequence[str] = ("A", "B"),
     sample: int = 30,
     sheet_language: str = "fi",
@@ -41,26 +48,33 @@ def create(
     threshold: float | None = None,
     seed: int = 0,
 ) -> BlindTest:
-    """Write a sheet for each rater under `folder`/sheets, and the key beside that folder."""
-    named = dict(models if isinstance(models, Mapping) else model_names(models))
-    _check(Path(folder), named, raters, sample, sheet_language, sheet_format)
+    """Write a sheet for each rater under `folder`/sheets, and the key beside that folder.
+
+    `suggestions` are other tools' files; with no model, a `vocabulary` gives their labels.
+    Documents that a model has learned from are left out. `corpus` is a name for the report.
+    """
+    _check(Path(folder), raters, sample, sheet_language, sheet_format)
     rating_scale = Scale(scale or LIKERT[sheet_language])
-    first = next(iter(named.values()))
-    terms = Terms(first.vocabulary, first.languages, analyzer=first.analyzer)
-    chance = random.Random(seed)
-    chosen = _sample(with_gold(documents, terms), sample, chance)
+    panel = Panel(documents, models, suggestions, vocabulary, language)
+    _check_sources(panel)
+    terms, chance = panel.terms, random.Random(seed)
+    chosen = _sample(panel.graded(), sample, chance)
     pools: list[Pool] = [{term: {HUMAN: None} for term in gold} for _, gold in chosen]
-    for name, model in named.items():
-        answers = model.suggest_batch([d for d, _ in chosen], limit=limit, threshold=threshold)
-        for pool, suggestions in zip(pools, answers, strict=True):
-            ranking = terms.ranking("", (), suggestions, (None, None))
-            for term, score in zip(ranking.terms, ranking.scores, strict=True):
-                pool.setdefault(term, {})[name] = float(score)
+    cuts = {name: panel.cut(name, limit, threshold) for name in panel.names}
+    sizes = {
+        name: _add(pools, name, panel.rankings(name, chosen, cut, jobs=1), terms) / len(chosen)
+        for name, cut in cuts.items()
+    }
+    if max(sizes.values()) > _UNEVEN * min(sizes.values()):
+        log.warning(
+            "Subjects for a document: %s. Short lists are rated higher; --limit evens them.",
+            ", ".join(f"{name} {size:.1f}" for name, size in sizes.items()),
+        )
 
     texts: dict[int, RatedText] = {}
     entries: dict[int, KeyLine] = {}
     for number, ((document, _), pool) in enumerate(zip(chosen, pools, strict=True), 1):
-        texts[number] = RatedText(number, document.id, _title(document), document.text)
+        texts[number] = RatedText(number, document.id, title_of_document(document), document.text)
         # Sorted first, so that knowing the seed does not tell which came from a person.
         for term in _shuffled(sorted(pool, key=lambda term: _wording(terms, term)), chance):
             item = len(entries) + 1
@@ -76,33 +90,50 @@ def create(
         for rater in raters
     }
     test = BlindTest(
-        Path(folder), sheet_language, rating_scale, [*named, HUMAN], texts, entries, orders
+        Path(folder), sheet_language, rating_scale, [*panel.names, HUMAN], texts, entries, orders
     )
     test.save()
+    setup = {"corpus": names_of(corpus)} | panel.setup | {"cuts": cuts, "seed": seed}
+    with replacing(test.folder / SETUP) as file:
+        file.write(json.dumps(setup, indent=1).encode())
     write_sheets(test, sheet_format)
     return test
 
 
-def _check(
-    folder: Path,
-    models: "dict[str, Indexer]",
-    raters: Sequence[str],
-    sample: int,
-    language: str,
-    form: str,
-) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        problem = "this exists, and may hold ratings, so it was left as it is"
-        raise InputError(problem, path=folder, remedy="Name a new or empty folder.")
-    if not models or HUMAN in models:
-        raise InputError(
-            f"a blind test needs a model not named '{HUMAN}'", remedy="Give --model DIR."
-        )
-    if len({model.vocabulary and model.vocabulary.fingerprint for model in models.values()}) > 1:
+def _add(pools: list[Pool], source: str, rankings: Rankings, terms: Terms) -> int:
+    """Pool what passes the cut, and count it. A subject outside the vocabulary would stand out."""
+    given = rankings.given
+    if terms.vocabulary is not None:
+        given = given & (rankings.terms < len(terms.vocabulary))
+    if outside := int(rankings.given.sum() - given.sum()):
+        log.warning("Left out %d subjects of %s, which the vocabulary lacks.", outside, source)
+    columns = (part[given].tolist() for part in (rankings.rows, rankings.terms, rankings.scores))
+    for row, term, score in zip(*columns, strict=True):
+        pools[row].setdefault(term, {})[source] = None if math.isnan(score) else score
+    return int(given.sum())
+
+
+def _check_sources(panel: Panel) -> None:
+    if not panel.names or HUMAN in panel.names:
+        problem = f"a blind test needs a model or suggestions not named '{HUMAN}'"
+        raise InputError(problem, remedy="Give --model DIR or --suggestions FILE.")
+    kinds = {model.vocabulary is None for model in panel.models.values()}
+    if not panel.one_vocabulary or kinds - {panel.terms.vocabulary is None}:
         raise InputError(
             "the models have different vocabularies, so a label could betray its source",
             remedy="Train them with the same vocabulary.",
         )
+    if not panel.terms.has_labels:
+        raise InputError(
+            "the suggestions are URIs, and raters need the same labels from every source",
+            remedy="Give their --vocabulary.",
+        )
+
+
+def _check(folder: Path, raters: Sequence[str], sample: int, language: str, form: str) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        problem = "this exists, and may hold ratings, so it was left as it is"
+        raise InputError(problem, path=folder, remedy="Name a new or empty folder.")
     plain = all(re.fullmatch(r"\w([\w .-]{0,58}\w)?", rater) for rater in raters)
     if not plain or not 0 < len(raters) == len({rater.casefold() for rater in raters}):
         raise InputError(
@@ -120,7 +151,7 @@ def _sample(items: Iterable[T], size: int, chance: random.Random) -> list[T]:
     """A uniform sample in random order, holding no more than the sample in memory."""
     chosen = heapq.nsmallest(size, items, key=lambda _: chance.random())
     if len(chosen) < size:
-        log.warning("The corpus has only %d documents with subjects; all are used.", len(chosen))
+        log.warning("The corpus has only %d documents to rate; all are used.", len(chosen))
     return chosen
 
 
@@ -132,10 +163,3 @@ def _wording(terms: Terms, term: int) -> str:
     """The same for a person and a model: the preferred label, or a phrase in lower case."""
     label = " ".join(terms.label(term).split())
     return label.lower() if terms.vocabulary is None else label
-
-
-def _title(document: Document) -> str:
-    title = " ".join(
-        (document.metadata.get("title") or document.text[: 10 * _TITLE_LENGTH]).split()
-    )
-    return title if len(title) <= _TITLE_LENGTH else title[:_TITLE_LENGTH].rsplit(" ", 1)[0] + " …"

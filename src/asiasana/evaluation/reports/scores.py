@@ -1,55 +1,92 @@
 """The report of an evaluation or a cross-validation."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from asiasana.evaluation import metrics
-from asiasana.evaluation.reports import plots
-from asiasana.evaluation.reports.page import Plot, Report, Table
-from asiasana.evaluation.results import Evaluation
+from asiasana.evaluation.reports import facts, plots
+from asiasana.evaluation.reports.page import Plot, Report
+from asiasana.evaluation.reports.table import Table
+from asiasana.evaluation.reports.wording import Phrasebook
+from asiasana.evaluation.results import Evaluation, Row
 
 _WORST = 15
-_AVERAGES = {
-    "": "Mean over documents",
-    "_micro": "Micro (all suggestions pooled)",
-    "_concept": "Mean over concepts",
-    "_hierarchical": "With broader concepts added",
-    "_partial": "Phrase contains a gold phrase",
-    "_overlap": "Either phrase contains the other",
-}
-_TITLES = {
-    "f1@5": "F1@5",
-    "ndcg@5": "nDCG@5",
-    "ndcg@10": "nDCG@10",
-    "precision": "Precision",
-    "recall": "Recall",
-    "f1": "F1",
-    "eleven_point_precision": "Eleven-point precision",
-    "recall_ceiling": "Recall ceiling",
-    "calibration_error": "Calibration error",
-}
+_MAIN = (
+    *("f1@5", "ndcg@5", "ndcg@10", "precision", "recall", "f1"),
+    *("eleven_point_precision", "recall_ceiling", "calibration_error"),
+)
+_AVERAGES = ("", "_micro", "_concept", "_hierarchical", "_partial", "_overlap")
+_TERMS = "gold cut precision recall f1 at_k ndcg ceiling calibration interval"
 
 
-def title_of(metric: str) -> str:
-    return _TITLES.get(metric, metric)
+def evaluation_report(result: Evaluation, say: Phrasebook) -> Report:
+    rankings, setup = result.rankings, result.setup
+    sizes = {"gold": rankings.gold_counts, "kept": rankings.kept, "ranked": rankings.lengths}
+    about = facts.facts(
+        say,
+        setup,
+        cut=facts.cut_in_words(say, result.cuts),
+        documents=len(result.documents),
+        per_document=say("sizes", **{name: float(own.mean()) for name, own in sizes.items()}),
+    )
+    parts = [*_tables(result, say), *_curves(result, say), *_concepts(result, say)]
+    return Report(
+        facts.headed(say, setup, "evaluation" if result.folds is None else "crossvalidation"),
+        list(_answer(result, say)),
+        about,
+        parts + _details(result, say),
+        _TERMS.split() + ["folds"] * (result.folds is not None),
+        facts.caution(say, setup),
+        say,
+    )
 
 
-def evaluation_report(result: Evaluation) -> Report:
-    rankings = result.rankings
-    setup = result.setup | {
-        "documents": len(rankings),
-        "per_document": f"{rankings.gold_counts.mean():.1f} gold subjects, "
-        f"{rankings.kept.mean():.1f} suggestions at the cut, {rankings.lengths.mean():.1f} ranked",
-    }
-    title = "Evaluation" if result.folds is None else "Cross-validation"
-    return Report(title, setup, [*_tables(result), *_curves(result), *_details(result)])
+def worst_concepts(concepts: list[Row], key: str) -> list[Row]:
+    """Those most often missed or wrong; among equals, those that were right least often."""
+    erring = [row for row in concepts if row[key]]
+    return sorted(erring, key=lambda row: (-row[key], row["right"], row["label"]))[:_WORST]
 
 
-def _tables(result: Evaluation) -> list[Table]:
+def _answer(result: Evaluation, say: Phrasebook) -> Iterator[str]:
+    values, setup, documents = result.metrics, result.setup, len(result.documents)
+    key = "score_trained_on" if setup.get("on_training_data") else "score"
+    span = result.intervals["f1@5"]
+    yield say(key, who=_who(result, say), f1=values["f1@5"], span=span, documents=documents)
+    yield say(
+        "score_at_cut",
+        cut=facts.cut_in_words(say, result.cuts),
+        kept=float(result.rankings.kept.mean()),
+        precision=values["precision_micro"],
+        recall=values["recall_micro"],
+    )
+    if result.repeats > 1:
+        each = [row["f1@5"] for row in result.per_seed()]
+        yield say("score_by_seed", repeats=result.repeats, span=(min(each), max(each)))
+    yield from facts.reservations(say, setup, documents)
+
+
+def _who(result: Evaluation, say: Phrasebook) -> str:
+    setup = result.setup
+    if "training_documents" in setup:
+        return say("who_method", method=setup["method"], documents=setup["training_documents"])
+    if setup["tools"]:
+        return say("who_tool", name=setup["tools"][0]["name"])
+    [model] = setup["models"]
+    if not model["trained"]:
+        return say("who_untrained")
+    return say("who_model", name=model["name"]) if setup["model"] else say("who_unnamed")
+
+
+def _tables(result: Evaluation, say: Phrasebook) -> list[Table | Plot]:
     values, spans = result.metrics, result.intervals
-    main = [[title, values[m], spans.get(m)] for m, title in _TITLES.items() if m in values]
+    main = [[say.measure(m), values[m], spans.get(m)] for m in _MAIN if m in values]
     averages = [
-        [title, *(values[m + end] for m in ("precision", "recall", "f1")), spans.get("f1" + end)]
-        for end, title in _AVERAGES.items()
+        [
+            say("average" + end),
+            *(values[m + end] for m in ("precision", "recall", "f1")),
+            spans.get("f1" + end),
+        ]
+        for end in _AVERAGES
         if "f1" + end in values
     ]
     depths = [
@@ -58,73 +95,67 @@ def _tables(result: Evaluation) -> list[Table]:
     ]
     return [
         Table(
-            "summary",
-            "Agreement with the gold subjects",
-            ["Measure", "Value", "95% interval"],
-            main,
-            "Precision, recall and F1 are means over documents at the cut. The recall ceiling is "
-            "the recall of all ranked candidates. Intervals are from a bootstrap over documents.",
+            "summary", say("summary"), say.each("measure value interval"), main, say("summary_note")
         ),
         Table(
             "averages",
-            "At the cut, by average and with near misses",
-            ["Counted", "Precision", "Recall", "F1", "95% interval of F1"],
+            say("averages"),
+            say.each("counted precision recall f1 interval_of_f1"),
             averages,
-            "The first three rows count exact matches. The others are means over documents.",
+            say("averages_note"),
         ),
-        Table(
-            "depths", "The k best suggestions", ["k", "Precision", "Recall", "F1", "nDCG"], depths
-        ),
+        Table("depths", say("depths"), ["k", *say.each("precision recall f1 ndcg")], depths),
     ]
 
 
-def _curves(result: Evaluation) -> list[Plot]:
+def _curves(result: Evaluation, say: Phrasebook) -> list[Plot]:
     precision = metrics.interpolated_precision(result.rankings).mean(axis=0)
-    eleven_points = Plot(
-        "precision-recall",
-        "Interpolated precision at eleven levels of recall, as a mean over documents. "
-        "A level that a document's candidates cannot reach counts as zero.",
-        partial(plots.precision_at_recall, precision),
-        2.8,
-    )
+    at_cut = result.metrics["recall"], result.metrics["precision"]
+    draw = partial(plots.precision_at_recall, say, precision, at_cut)
+    eleven_points = Plot("precision-recall", say("precision_recall_plot"), draw, 2.7)
     if not result.thresholds:
         return [eleven_points]
+    used = [threshold or 0.0 for _, threshold in result.cuts]
+    sweep = partial(plots.thresholds, say, result.thresholds, used)
+    caption = say("thresholds_plot", cut=facts.cut_in_words(say, result.cuts))
+    calibration = partial(plots.calibration, say, result.calibration, result.repeats)
     return [
-        Plot(
-            "thresholds",
-            "Precision, recall and F1 (micro) against the confidence threshold, "
-            "with no limit on the number of suggestions.",
-            partial(plots.thresholds, result.thresholds),
-        ),
+        Plot("thresholds", caption, sweep),
         eleven_points,
-        Plot(
-            "calibration",
-            "Calibration of each document's ten best suggestions, in ten bins of score. "
-            "Bars are 95% Wilson intervals, and numbers count the suggestions.",
-            partial(plots.calibration, result.calibration),
-        ),
+        Plot("calibration", say("calibration_plot"), calibration, 3.2),
     ]
 
 
-def _details(result: Evaluation) -> list[Table | Plot]:
-    concepts, folds = result.per_concept(), result.per_fold()
+def _concepts(result: Evaluation, say: Phrasebook) -> list[Table | Plot]:
+    concepts = result.per_concept()
+    parts: list[Table | Plot] = [
+        Plot(key, say(f"{key}_plot"), partial(plots.errors, say, worst, key))
+        for key in ("missed", "wrong")
+        if (worst := worst_concepts(concepts, key))
+    ]
+    never = [row for row in concepts if row["gold"] and not row["right"]]
+    rows = [[row["label"], round(row["gold"]), row["wrong"]] for row in never[:_WORST]]
+    note = say("never_right_note", never=len(never), used=sum(row["gold"] > 0 for row in concepts))
+    header = say.each("concept gold wrong")
+    return [
+        *parts,
+        Table("never-right", say("never_right"), header, rows, note, terminal=False, digits=1),
+        Table.of_records("concepts", concepts),
+    ]
+
+
+def _details(result: Evaluation, say: Phrasebook) -> list[Table | Plot]:
     parts: list[Table | Plot] = []
-    for key, how in (("missed", "missed"), ("wrong", "wrongly given")):
-        worst = sorted((row for row in concepts if row[key]), key=lambda row: -row[key])[:_WORST]
-        if worst:
-            caption = f"The concepts most often {how} at the cut."
-            draw = partial(plots.errors, worst, key)
-            parts.append(Plot(key, caption, draw, 0.9 + 0.18 * len(worst)))
-    if folds:
-        header = [_TITLES.get(name, name.capitalize()) for name in folds[0]]
-        rows = [list(fold.values()) for fold in folds]
-        parts.append(
-            Table("folds", "Each fold", header, rows, terminal=False, page=len(rows) <= 20)
-        )
+    seeds = result.per_seed() if result.repeats > 1 else []
+    for name, records in ("seeds", seeds), ("folds", result.per_fold()):
+        if records:
+            header = list(map(say.measure, records[0]))
+            rows = [list(record.values()) for record in records]
+            caption = say(f"each_of_{name}")
+            parts.append(Table(name, caption, header, rows, terminal=False, page=len(rows) <= 20))
     return [
         *parts,
         Table.of_records("thresholds", result.thresholds),
         Table.of_records("calibration", result.calibration),
-        Table.of_records("concepts", concepts),
         Table.of_records("documents", result.per_document()),
     ]

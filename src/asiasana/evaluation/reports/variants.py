@@ -1,27 +1,38 @@
 """The report of an experiment."""
 
+from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from asiasana.evaluation.experiments import Experiment
-from asiasana.evaluation.reports import plots
-from asiasana.evaluation.reports.page import Plot, PValue, Report, Table
-from asiasana.evaluation.reports.scores import title_of
+from asiasana.evaluation.plan import UNTITLED
+from asiasana.evaluation.reports import facts, plots
+from asiasana.evaluation.reports.page import Plot, Report
+from asiasana.evaluation.reports.table import Table
+from asiasana.evaluation.reports.wording import Phrasebook, PValue
+from asiasana.evaluation.results import Evaluation, Row
+from asiasana.evaluation.statistics import SIGNIFICANT
 
 _COLUMNS = ("precision", "recall", "f1", "f1@5", "recall_ceiling")
 _CURVES = 6  # more lines cannot be told apart
-_TESTS = (
-    "Paired two-sided randomisation tests over documents, with Holm's correction for the "
-    "comparisons of each measure. Intervals are from a bootstrap, and are not corrected."
-)
+_TERMS = "gold cut precision recall f1 at_k ceiling paired interval p folds seed"
 
 
-def experiment_report(result: Experiment) -> Report:
-    setup = result.setup | {"documents": len(next(iter(result.results.values())).rankings)}
+def experiment_report(result: Experiment, say: Phrasebook) -> Report:
     results = result.results.items()
+    documents = len(next(iter(result.results.values())).documents)
+    about = facts.facts(
+        say,
+        result.setup,
+        method=list(dict.fromkeys(own.setup["method"] for _, own in results)),
+        cut=facts.cut_in_words(say, [cut for _, own in results for cut in own.cuts]),
+        documents=documents,
+    )
     parts: list[Table | Plot] = [
-        *_variants(result),
-        *_tests(result),
-        *_curves(result),
+        *_variants(result, say),
+        *_tests(result, say),
+        *_curves(result, say),
         Table.of_records("metrics", [{"variant": name} | own.metrics for name, own in results]),
         Table.of_records(
             "thresholds", [{"variant": n} | row for n, own in results for row in own.thresholds]
@@ -29,11 +40,43 @@ def experiment_report(result: Experiment) -> Report:
         Table.of_records(
             "folds", [{"variant": n} | row for n, own in results for row in own.per_fold()]
         ),
+        Table.of_records(
+            "seeds", [{"variant": n} | row for n, own in results for row in own.per_seed()]
+        ),
     ]
-    return Report(result.plan.title, setup, parts)
+    answer = [*_answer(result, say), *facts.reservations(say, result.setup, documents)]
+    title = say("experiment") if result.plan.title == UNTITLED else result.plan.title
+    return Report(title, answer, about, parts, _TERMS.split(), say=say)
 
 
-def _variants(result: Experiment) -> list[Table | Plot]:
+def _answer(result: Experiment, say: Phrasebook) -> Iterator[str]:
+    metric, results = result.plan.metrics[0], result.results
+    best, measure = max(results, key=lambda n: results[n].metrics[metric]), say.measure(metric)
+    value, span = results[best].metrics[metric], results[best].intervals[metric]
+    key = "best_variant" if len(results) > 1 else "only_variant"
+    yield say(key, name=best, count=len(results), measure=measure, value=value, span=span)
+    tests = [row for row in result.comparisons if row["metric"] == metric]
+    if not tests:
+        return
+    # The best against the first or, if that is the first, against its nearest rival.
+    row = max(tests, key=lambda row: row["difference"])
+    clear = "clear" if row["p_holm"] < SIGNIFICANT else "unclear"
+    if row["to"] == best:
+        yield say(f"lead_{clear}", **row, other=row["from"])
+    else:
+        turned = {
+            "difference": -row["difference"],
+            "interval": (-row["interval"][1], -row["interval"][0]),
+        }
+        yield say(f"lead_{clear}", **row | turned, other=row["to"])
+    effects = [row for row in result.effects if row["metric"] == metric]
+    if len(effects) > 1:
+        real = [row for row in effects if row["p_holm"] < SIGNIFICANT]
+        top = max(real, key=lambda row: abs(row["difference"]), default=None)
+        yield say("largest_effect", **top, measure=measure) if top else say("no_effect")
+
+
+def _variants(result: Experiment, say: Phrasebook) -> list[Table | Plot]:
     metric, results = result.plan.metrics[0], result.results
     rows = []
     for name, own in results.items():
@@ -43,50 +86,50 @@ def _variants(result: Experiment) -> list[Table | Plot]:
         )
     means = [own.metrics[metric] for own in results.values()]
     spans = [own.intervals[metric] for own in results.values()]
+    header = [say("variant"), *map(say.measure, _COLUMNS), *say.each("best_f1 at")]
     return [
-        Table(
-            "variants",
-            "The variants, cross-validated on the same folds",
-            ["Variant", *map(title_of, _COLUMNS), "Best F1", "at"],
-            rows,
-            "Means over documents; precision, recall and F1 are at the cut. The best F1 is from a "
-            "sweep of the threshold on these same documents, and so a little optimistic.",
-        ),
+        Table("variants", say("variants"), header, rows, say("variants_note")),
         Plot(
             "variants",
-            f"{title_of(metric)} of each variant, with its 95% bootstrap interval. Variants whose "
-            "intervals overlap may still differ in a paired test.",
-            partial(plots.intervals, list(results), means, spans, title_of(metric)),
-            0.7 + 0.2 * len(results),
+            say("variants_plot", measure=say.measure(metric)),
+            partial(plots.intervals, list(results), means, spans, say.measure(metric)),
         ),
     ]
 
 
-def _tests(result: Experiment) -> list[Table]:
-    def outcome(row: dict) -> list:
-        return [title_of(row["metric"]), row["difference"], row["interval"], PValue(row["p_holm"])]
+def _tests(result: Experiment, say: Phrasebook) -> list[Table]:
+    repeated = result.setup["repeats"] > 1
 
-    header = ["Measure", "Difference", "95% interval", "p"]
+    def outcome(row: Row) -> list:
+        cells = [
+            say.measure(row["metric"]),
+            row["difference"],
+            row["interval"],
+            PValue(row["p_holm"]),
+        ]
+        return cells + [(min(row["by_seed"]), max(row["by_seed"]))] * repeated
+
+    header = say.each("measure difference interval p" + " seed_range" * repeated)
     main = [row for row in result.comparisons if row["metric"] == result.plan.metrics[0]]
     return [
         Table(
             "effects",
-            "The effect of changing one setting",
-            ["From", "To", *header],
+            say("effects"),
+            [*say.each("from to"), *header],
             [[row["from"], row["to"], *outcome(row)] for row in result.effects],
-            f"Each is a mean over the pairs of variants that differ in this alone. {_TESTS}",
+            " ".join(say.each("effects_note tests_note")),
         ),
         Table(
             "comparisons",
-            f"Each variant against the first ({next(iter(result.results))})",
-            ["Variant", *header],
+            say("against_first", name=next(iter(result.results))),
+            [say("variant"), *header],
             [[row["to"], *outcome(row)] for row in main],
-            _TESTS,
+            say("tests_note"),
         ),
     ]
 
 
-def _curves(result: Experiment) -> list[Plot]:
+def _curves(result: Experiment, say: Phrasebook) -> list[Plot]:
     metric, results, variants = result.plan.metrics[0], result.results, result.plan.variants
     best = sorted(results, key=lambda name: -results[name].metrics[metric])
     which = ""
@@ -94,25 +137,24 @@ def _curves(result: Experiment) -> list[Plot]:
         families = {(variants[name].method, variants[name].analyzer): name for name in best[::-1]}
         leaders = [name for name in best if name in families.values()]
         best = list(dict.fromkeys([next(iter(results)), *leaders]))
-        which = ", for the first variant and the best of each method and analyzer"
-    series = {
-        n: own.thresholds for n, own in results.items() if n in best[:_CURVES] and own.thresholds
-    }
+        which = " " + say("some_variants")
+    lines = {n: _sweep(own) for n, own in results.items() if n in best[:_CURVES] and own.thresholds}
     parts = []
-    for key, title in (("f1", "F1"), ("precision_micro", "Precision"), ("recall_micro", "Recall")):
-        lines = {name: [row for row in rows if row["suggestions"]] for name, rows in series.items()}
-        average = "mean over documents" if key == "f1" else "micro"
-        caption = f"{title} ({average}) against the confidence threshold{which}."
-        draw = partial(plots.curves, lines, "threshold", key, ("Threshold", title))
-        parts += [Plot(f"threshold-{title.lower()}", caption, draw)] if series else []
+    for name, key in ("f1", "f1"), ("precision", "precision_micro"), ("recall", "recall_micro"):
+        average = say("average" if key == "f1" else "average_micro").lower()
+        caption = say("sweep_plot", measure=say(name), average=average) + which
+        draw = partial(plots.curves, lines, "threshold", key, (say("threshold"), say(name)))
+        parts += [Plot(f"threshold-{name}", caption, draw)] if lines else []
     if curves := result.learning_curves():
-        titles = "Training documents", title_of(metric)
-        caption = "Learning curves, with 95% bootstrap intervals."
-        parts.append(
-            Plot(
-                "learning-curve",
-                caption,
-                partial(plots.curves, curves, "documents", metric, titles),
-            )
-        )
+        titles = say("training_documents"), say.measure(metric)
+        draw = partial(plots.curves, curves, "documents", metric, titles)
+        parts.append(Plot("learning-curve", say("learning_curve_plot"), draw))
     return parts
+
+
+def _sweep(result: Evaluation) -> list[Row]:
+    """With a mark at the step that is nearest to the threshold in use."""
+    rows = [row for row in result.thresholds if row["suggestions"]]
+    used = np.median([threshold or 0 for _, threshold in result.cuts])
+    nearest = min(rows, key=lambda row: abs(row["threshold"] - used))
+    return [row | {"marked": row is nearest} for row in rows]
