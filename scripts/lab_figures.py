@@ -3,6 +3,7 @@
 python scripts/lab_figures.py consistency    a fao780 model among the professionals of fao30
 python scripts/lab_figures.py maui           ten-fold cross-validation on kysy, timed
 python scripts/lab_figures.py auto
+python scripts/lab_figures.py curve          the learning curve of maui on kysy
 """
 
 import json
@@ -12,7 +13,7 @@ import sys
 import time
 from pathlib import Path
 
-from asiasana import Indexer, consistency, read_corpus
+from asiasana import Indexer, consistency, crossvalidate, read_corpus
 from asiasana.evaluation import report
 from asiasana.plumbing.parallel import worker_count
 
@@ -25,6 +26,13 @@ def among_professionals() -> None:
     people = sorted((DATA / "fao30/indexers").iterdir())
     texts = read_corpus(DATA / "fao30/documents")
     print(report(consistency(people, models=[model], documents=texts, limit=10)).text())
+
+
+def learning_curve() -> None:
+    train, test = (read_corpus(DATA / f"kysy/{split}.jsonl.gz") for split in ("train", "validate"))
+    vocabulary = DATA / "vocabularies/yso.ttl.gz"
+    curve = crossvalidate(train, vocabulary, method="maui", test=test, learning_curve=True)
+    print(report(curve).text())
 
 
 def ten_folds(method: str) -> None:
@@ -44,6 +52,8 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["consistency"]:
             among_professionals()
+        case ["curve"]:
+            learning_curve()
         case ["maui" | "auto" as method]:
             ten_folds(method)
         case _:

@@ -50,7 +50,7 @@ class Evaluation:
     setup: dict[str, Any] = field(default_factory=dict)
     folds: np.ndarray | None = None
     seed: int = 0
-    cuts: Sequence[Cut] = ()  # the one in use, or each fold's
+    cuts: Sequence[Cut] = ((None, None),)  # the one in use, or each fold's
     repeats: int = 1
 
     def __repr__(self) -> str:
