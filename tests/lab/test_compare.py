@@ -121,6 +121,12 @@ def test_a_model_ties_with_its_own_file_and_scores_as_alone(models, documents, t
     assert result.results["maui"].metrics == evaluate(model, held, jobs=1).metrics
 
 
+def test_a_model_of_another_vocabulary_is_pointed_out(models, documents, tmp_path):
+    (tmp_path / "v.csv").write_text("uri,label_fi\nurn:x:1,koirat\n")
+    both = {"own": models["maui"], "other": Indexer.untrained(tmp_path / "v.csv")}
+    assert "The vocabularies differ" in report(compare(documents, both, jobs=1)).answer[-1]
+
+
 def test_the_command_takes_models_files_and_a_vocabulary(
     run, models, documents, corpus_file, vocabulary_file, tmp_path
 ):

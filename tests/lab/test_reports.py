@@ -228,9 +228,10 @@ def test_every_table_compiles_as_latex(results, tmp_path):
         pytest.skip("needs pdflatex")
     reports = [report(result, code) for result in results.values() for code in ("en", "fi")]
     tables = [table.latex(own.say) for own in reports for table in own.tables if table.page]
-    head = r"\documentclass{article}\usepackage{booktabs,tabularx}\begin{document}"
+    head = r"\documentclass{article}\usepackage{array,booktabs,graphicx}\begin{document}"
     source = "\n".join([head, "\\clearpage\n".join(tables), r"\end{document}"])
     (tmp_path / "all.tex").write_text(source, "utf-8")
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "all.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, stdin=subprocess.DEVNULL)
     assert done.returncode == 0, done.stdout[-1000:]
+    assert b"in alignment" not in done.stdout  # as LaTeX says of a table that is too wide

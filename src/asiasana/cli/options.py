@@ -37,7 +37,9 @@ label_language = click.option(
 )
 analyzer = click.option(
     "--analyzer",
-    type=click.Choice(["voikko", "simplemma", "spacy", "snowball", "prefix", "none"], case_sensitive=False),
+    type=click.Choice(
+        ["voikko", "simplemma", "spacy", "snowball", "prefix", "none"], case_sensitive=False
+    ),
     help="How words become base forms.  [default: voikko for Finnish, simplemma for Swedish, "
     "English and Northern Sami, else snowball or prefix]",
 )

@@ -1,6 +1,5 @@
 """Which of several models and tools is better on the same documents, and where they differ."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,8 +16,6 @@ from asiasana.evaluation.rankings import Rankings
 from asiasana.evaluation.results import Evaluation, Row, rows_of, title_of_document
 from asiasana.evaluation.scoring import describe
 from asiasana.evaluation.statistics import paired_tests
-
-log = logging.getLogger(__name__)
 
 # These take no cut, which one tool has tuned and another may lack.
 DEFAULT_METRICS = ("f1@5", "ndcg@5")
@@ -51,11 +48,6 @@ def compare(
     panel = Panel(documents, models, suggestions, vocabulary, language)
     if len(panel.names) < 2:
         raise InputError("a comparison needs two", remedy="Add a model or a file of suggestions.")
-    if not panel.one_vocabulary:
-        log.warning(
-            "The vocabularies differ. Gold subjects count if they are in %s.",
-            "the one given" if vocabulary else "that of the first model",
-        )
     graded, results = list(panel.graded()), {}
     for name in panel.names:
         cut = panel.cut(name, limit, threshold)
@@ -63,7 +55,8 @@ def compare(
         results[name] = Evaluation(rankings, panel.terms, describe(cut), seed=seed, cuts=[cut])
     best_first = sorted(results.items(), key=lambda item: -item[1].metrics[metrics[0]])
     titles = [title_of_document(document) for document, _ in graded]
-    return Comparison(dict(best_first), metrics, titles, panel.setup | {"seed": seed})
+    setup = panel.setup | {"seed": seed, "vocabularies_differ": not panel.one_vocabulary}
+    return Comparison(dict(best_first), metrics, titles, setup)
 
 
 @dataclass(frozen=True, repr=False)

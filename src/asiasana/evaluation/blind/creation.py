@@ -114,9 +114,11 @@ def _add(pools: list[Pool], source: str, rankings: Rankings, terms: Terms) -> in
 
 
 def _check_sources(panel: Panel) -> None:
-    if not panel.names or HUMAN in panel.names:
-        problem = f"a blind test needs a model or suggestions not named '{HUMAN}'"
-        raise InputError(problem, remedy="Give --model DIR or --suggestions FILE.")
+    if not panel.names:
+        remedy = "Give --model DIR or --suggestions FILE."
+        raise InputError("there is nothing to mix with people's subjects", remedy=remedy)
+    if HUMAN in panel.names:
+        raise InputError(f"the name '{HUMAN}' stands for people", remedy="Rename the source.")
     kinds = {model.vocabulary is None for model in panel.models.values()}
     if not panel.one_vocabulary or kinds - {panel.terms.vocabulary is None}:
         raise InputError(

@@ -39,6 +39,8 @@ def reservations(say: Phrasebook, setup: Setup, documents: int | None) -> Iterat
     for model in setup.get("models", ()):
         if not model["knows_its_texts"]:
             yield say("unknown_texts", name=model["name"])
+    if setup.get("vocabularies_differ"):
+        yield say("vocabularies_differ")
     if copies := setup.get("copies_of_test_texts"):
         yield say("copies_left_out", copies=copies)
     if documents and documents < _FEW:

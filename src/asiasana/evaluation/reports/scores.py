@@ -52,9 +52,10 @@ def _answer(result: Evaluation, say: Phrasebook) -> Iterator[str]:
     key = "score_trained_on" if setup.get("on_training_data") else "score"
     span = result.intervals["f1@5"]
     yield say(key, who=_who(result, say), f1=values["f1@5"], span=span, documents=documents)
+    where = "at_cut" if any(map(any, result.cuts)) else "uncut"
     yield say(
         "score_at_cut",
-        cut=facts.cut_in_words(say, result.cuts),
+        where=say(where, cut=facts.cut_in_words(say, result.cuts)),
         kept=float(result.rankings.kept.mean()),
         precision=values["precision_micro"],
         recall=values["recall_micro"],

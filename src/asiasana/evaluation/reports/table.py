@@ -107,12 +107,15 @@ class Table:
         return BOM_UTF8 + csv_lines([header, *rows])
 
     def latex(self, say: Phrasebook = ENGLISH) -> str:
-        """A floating table. One that is too wide for a line has its text columns wrapped."""
-        widths = [max(map(len, column)) + 2 for column in self._columns(say)]
-        wraps = sum(widths) > _LATEX_LINE and not all(self.numeric)
-        text = r">{\raggedright\arraybackslash}X" if wraps else "l"
-        columns = "".join("r" if numeric else text for numeric in self.numeric)
-        kind, size = ("tabularx", r"{\linewidth}") if wraps else ("tabular", "")
+        """A floating table. One that is too wide has its text wrapped, and then is shrunk."""
+        texts = self._columns(say)
+        widths = [max(map(len, column)) for column in texts]
+        wraps = sum(widths) + 2 * len(widths) > _LATEX_LINE
+        columns = ""
+        for column, width, numeric in zip(texts, widths, self.numeric, strict=True):
+            least = max(LONG_WORD, *(len(word) for cell in column for word in cell.split(" ")))
+            wrapped = rf">{{\raggedright\arraybackslash}}p{{{0.55 * least:.0f}em}}"
+            columns += "r" if numeric else wrapped if wraps and width > least else "l"
         header, *rows = ([cell.translate(_LATEX) for cell in row] for row in self.cells(say))
         if wraps:  # a word a line, so that a column of numbers is no wider than it must be
             header = [
@@ -120,19 +123,20 @@ class Table:
                 for title, numeric in zip(header, self.numeric, strict=True)
             ]
         lines = [
-            r"% Needs \usepackage{booktabs,tabularx}",
+            r"% Needs \usepackage{array,booktabs,graphicx}",
             r"\begin{table}",
-            r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+            r"\centering\small",
             rf"\caption{{{say.shown(self.caption).translate(_LATEX)}}}",
             rf"\label{{tab:{self.name}}}",
-            rf"\begin{{{kind}}}{size}{{{columns}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{columns}}}",
             r"\toprule",
             " & ".join(header) + r" \\",
             r"\midrule",
             *(" & ".join(row) + r" \\" for row in rows),
             r"\bottomrule",
-            rf"\end{{{kind}}}",
-            *([rf"\par\smallskip {self.note.translate(_LATEX)}"] if self.note else []),
+            r"\end{tabular}}",
+            *([rf"\par\smallskip\raggedright {self.note.translate(_LATEX)}"] if self.note else []),
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"
