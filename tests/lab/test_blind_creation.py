@@ -77,7 +77,7 @@ def test_from_creation_to_the_report(run, models, corpus_file, tmp_path):
     assert got["comparisons"][0]["superiority"] == 0
     page = (tmp_path / "r.html").read_text()
     assert "those of people were rated higher than those of maui (model)" in page
-    assert 'id="plot-ratings"' in page and got["setup"]["corpus"] == [str(corpus_file)]
+    assert 'id="plot-ratings"' in page and got["setup"]["corpus"] == ["example.jsonl"]
 
 
 def test_another_tool_joins_and_nothing_gives_it_away(documents, example_vocabulary, tmp_path):

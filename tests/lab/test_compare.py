@@ -142,7 +142,7 @@ def test_the_command_takes_models_files_and_a_vocabulary(
     assert systems["untrained"] == untrained.metrics
     assert [row["metric"] for row in got["differences"]] == ["ndcg@10"] * 3
     assert (got["documents"], got["setup"]["seen_in_training"]) == (51, 20)
-    assert got["setup"]["corpus"] == [str(corpus_file)]
+    assert got["setup"]["corpus"] == ["example.jsonl"]
     assert len((tmp_path / "csv" / "documents.csv").read_text().splitlines()) == 52
     assert len(json.loads(run(*arguments, "--no-untrained").stdout)["systems"]) == 2
     assert "f1@5" in run(*arguments, "--metric", "map").stderr

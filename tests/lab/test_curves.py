@@ -9,10 +9,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from asiasana import AsiasanaError, Document, Indexer, Subject, crossvalidate, evaluate, experiment
+from asiasana import (
+    AsiasanaError,
+    Document,
+    Indexer,
+    Subject,
+    crossvalidate,
+    evaluate,
+    experiment,
+    read_corpus,
+)
 from asiasana.evaluation import LearningCurve, evaluate_suggestions, report
 from asiasana.evaluation.curves import MEASURES, halved_sizes
-from asiasana.evaluation.study import Study
 
 KEA = {"method": "kea++", "jobs": 1}
 
@@ -129,11 +137,20 @@ def test_each_documents_suggestions_can_be_written(
     assert "only one of" in run(*arguments[:-1], "--test", corpus_file).stderr
 
 
-def test_no_pretrained_is_a_signal_to_do_without(run, corpus_file, vocabulary_file, monkeypatch):
-    def each(study, variants, *others):
-        raise AsiasanaError(f"without {variants[0].without}")
-
-    monkeypatch.setattr(Study, "each", each)
-    arguments = "crossvalidate", corpus_file, "--vocabulary", vocabulary_file
-    assert "without ()" in run(*arguments).stderr
-    assert "without ('pretrained',)" in run(*arguments, "--no-pretrained").stderr
+def test_a_curve_can_do_without_pretrained_knowledge(run, tmp_path):
+    yso = "http://www.yso.fi/onto/yso/"
+    (tmp_path / "v.csv").write_text(f"uri,label_fi\n{yso}p5319,koira\n{yso}p19378,kissa\n")
+    texts = {"p5319": "Koira haukkuu, ja pentu {}.", "p19378": "Kissa kehrää, kun koira {}."}
+    lines = [
+        f"{t.format(n)}\t<{yso}{c}>" for c, t in texts.items() for n in ("syö", "nukkuu", "on")
+    ]
+    (tmp_path / "c.tsv").write_text("\n".join(lines), "utf-8")
+    documents, vocabulary = list(read_corpus(tmp_path / "c.tsv")), tmp_path / "v.csv"
+    plan = {"folds": 2, "size": 0, "grid": {"without": [[], ["pretrained"]]}}
+    results = experiment(plan, documents, vocabulary, jobs=1).results.values()
+    scores = [result.rankings.scores.tolist() for result in results]
+    plain = evaluate(Indexer.untrained(vocabulary, "fi", pretrained=False), documents, jobs=1)
+    assert scores[0] != scores[1] == plain.rankings.scores.tolist()
+    arguments = "crossvalidate", tmp_path / "c.tsv", "--vocabulary", vocabulary, "--folds", 2
+    got = json.loads(run(*arguments, "--no-pretrained", "--jobs", 1, "--json").stdout)
+    assert got["setup"]["without"] == ["pretrained"]

@@ -194,6 +194,11 @@ def test_both_languages_have_every_phrase_with_the_same_fields():
         assert english == finnish, key
 
 
+def test_a_report_names_no_folder_or_password(results):
+    sources = ["/home/me/c.jsonl", "https://me:secret@example.org/d.jsonl?key=secret"]
+    assert dict(report(results["curve"], corpus=sources).facts)["Corpus"] == "c.jsonl, d.jsonl"
+
+
 def test_the_cut_in_use_is_marked(results, models):
     [plot] = [plot for plot in report(results["evaluation"]).plots if plot.name == "thresholds"]
     assert f"In use: {models['maui'].cut[1]:g}<" in plot.svg()

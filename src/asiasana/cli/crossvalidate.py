@@ -36,7 +36,7 @@ repeats = click.option(
     is_flag=True,
     help="Train on ever more documents, from none to all. By default with 5 folds and 3 repeats.",
 )
-@click.option("--no-pretrained", is_flag=True, help="Do without the knowledge that ships for YSO.")
+@click.option("--no-pretrained", is_flag=True, help="Do without the package's knowledge of YSO.")
 @click.option(
     "--output",
     "-o",
@@ -67,7 +67,6 @@ repeats = click.option(
 @reporting.options
 def command(
     corpora: tuple[Path, ...],
-    language: str | None,
     test_set: tuple[Path, ...],
     no_pretrained: bool,
     output: Path | None,
@@ -99,7 +98,6 @@ def command(
         check_listing(output, [*corpora, *test_set, *background, *settings["vocabulary"]])
     result = crossvalidate(
         read_corpus(corpora, **reading),
-        language=language or "fi",
         test=read_corpus(test_set, **reading) if test_set else None,
         background=read_corpus(background, **reading) if background else None,
         pretrained=not no_pretrained,

@@ -18,6 +18,7 @@ from asiasana.cli import options, reading, reporting
 )
 @options.language
 @options.analyzer
+@options.no_pretrained
 @options.limit
 @options.threshold
 @options.jobs

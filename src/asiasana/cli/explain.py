@@ -25,6 +25,7 @@ from asiasana.errors import InputError
 @options.vocabulary
 @options.language
 @options.analyzer
+@options.no_pretrained
 @click.option("--document", metavar="ID", help="Which one, if the file holds several documents.")
 @click.option(
     "--method",

@@ -71,7 +71,7 @@ def options(command: Callable[..., Any]) -> Callable[..., None]:
         result = command(**arguments)
         for name, key in _NAMED.items():
             if arguments.get(name):
-                result.setup[key] = list(map(str, arguments[name]))
+                result.setup[key] = shared.names(arguments[name])
         if as_json:
             click.echo(json.dumps(_finite(result.as_json()), ensure_ascii=False, indent=1))
             if not (page or tables or plots):

@@ -37,7 +37,7 @@ def crossvalidate(  # type: ignore[misc]
     documents: Iterable[Document],
     vocabulary: Any = None,
     *,
-    language: str | Sequence[str] = "fi",
+    language: str | Sequence[str] | None = None,
     folds: int | None = None,
     leave_one_out: bool = False,
     test: Iterable[Document] | None = None,

@@ -10,7 +10,7 @@ from asiasana.corpus.document import Document
 from asiasana.errors import InputError
 from asiasana.evaluation.indexings import distinct_names, model_names
 from asiasana.evaluation.overlap import Overlap
-from asiasana.evaluation.provenance import about_model, about_vocabulary
+from asiasana.evaluation.provenance import about_model, about_vocabulary, names_of
 from asiasana.evaluation.rankings import Rankings
 from asiasana.evaluation.suggestion_files import in_order_of
 from asiasana.evaluation.terms import Cut, Terms
@@ -53,7 +53,8 @@ class Panel:
         loaded = [Vocabulary.load(vocabulary)] if vocabulary else []
         loaded += [model.vocabulary for model in own if model.vocabulary is not None]
         self.one_vocabulary = len({each.fingerprint for each in loaded}) < 2
-        languages = list(dict.fromkeys(code for model in own for code in model.languages))
+        codes = (code for model in own for code in model.wanted or model.languages)
+        languages = list(dict.fromkeys(codes))
         self.terms = Terms(
             next(iter(loaded), None),
             languages or language or "fi",
@@ -86,7 +87,9 @@ class Panel:
         """Whole once the documents have been read."""
         return {
             "models": [about_model(name, model) for name, model in self.models.items()],
-            "tools": [{"name": name, "file": str(path)} for name, path in self.files.items()],
+            "tools": [
+                {"name": name, "file": names_of(path)[0]} for name, path in self.files.items()
+            ],
             **about_vocabulary(self.terms.vocabulary, self._sources, self.models.values()),
             **self._overlap.facts,
         }

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from asiasana.evaluation.overlap import learned_texts
@@ -50,9 +51,13 @@ def about_vocabulary(
 
 
 def names_of(sources: Any) -> list[str]:
-    """Those of one source or several that are paths or names, and not objects."""
+    """Those of one source or several that are paths or addresses, and not objects.
+
+    A report is shown to others, so a name has no folder, password or query.
+    """
     listed = sources if isinstance(sources, list | tuple) else [sources]
-    return [str(source) for source in listed if isinstance(source, str | PathLike)]
+    texts = (str(source) for source in listed if isinstance(source, str | PathLike))
+    return [Path(text.partition("?")[0]).name.rpartition("@")[2] or text for text in texts]
 
 
 def _namespace(vocabulary: Vocabulary) -> str:

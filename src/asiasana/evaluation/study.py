@@ -21,6 +21,7 @@ from asiasana.evaluation.terms import Cut, Terms
 from asiasana.evaluation.variants import Variant
 from asiasana.indexer import Indexer
 from asiasana.keyphrases import KeyphraseExtractor
+from asiasana.languages import corpus_languages
 from asiasana.plumbing.parallel import ordered_map
 from asiasana.plumbing.progress import progress
 from asiasana.signals.batch import Reader
@@ -61,7 +62,7 @@ class Study:
         cls,
         documents: Iterable[Document],
         vocabulary: Any,
-        language: str | Sequence[str] = "fi",
+        language: str | Sequence[str] | None = None,
         folds: int | None = 10,
         min_subjects: int = 1,
         min_bytes: int = 0,
@@ -73,8 +74,10 @@ class Study:
         """With `folds` None, each distinct text is a fold of its own."""
         if not 1 <= repeats <= MAX_REPEATS:
             raise LimitError(f"there are {repeats} repeats", remedy=f"Give 1 to {MAX_REPEATS}.")
-        languages = parse_languages(language)
         loaded = Vocabulary.load(vocabulary) if vocabulary else None
+        if language is None and loaded is not None:
+            language, documents = corpus_languages(documents, loaded)
+        languages = parse_languages(language or "fi")
         terms = Terms(loaded, languages, analyzer=analyzer)
         least = {"subjects": min_subjects if min_subjects > 1 else 0, "bytes": min_bytes}
         rules = " and ".join(f"{count:,} {unit}" for unit, count in least.items() if count)
@@ -171,10 +174,8 @@ class Study:
             for document, gold in zip(self.documents, self.gold, strict=True)
         ]
         reader = Reader.of(self.terms.vocabulary, self.languages, variant.analyzer)
-        settings = TrainingSettings(
-            seed=self.setup["seed"]
-        )  # each variant takes what it wants of this
-        signals = settings.signals(reader.vocabulary)
+        settings = TrainingSettings(seed=self.splits[0].seed)  # a variant takes part of this
+        signals = settings.signals(reader)
         learner = ConceptLearner(Examples.prepare(resolved, reader, signals, jobs=jobs))
         return learner if background is None else learner.informed(background, settings, jobs)
 
@@ -207,7 +208,10 @@ class Study:
         if (vocabulary := self.terms.vocabulary) is None:
             indexer = KeyphraseExtractor.untrained(self.languages, variant.analyzer)
         else:
-            indexer = Indexer.untrained(vocabulary, self.languages, variant.analyzer)
+            pretrained = "pretrained" not in variant.without
+            indexer = Indexer.untrained(
+                vocabulary, self.languages, variant.analyzer, pretrained=pretrained
+            )
         used = indexer.cut if cut == (None, None) else cut
         rows = np.flatnonzero(self.folds != _UNTESTED)
         graded = [(self.documents[row], self.gold[row]) for row in rows]

@@ -85,7 +85,7 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
     passage = passages(text) if shaped else text.words.sentences
     hits, numbers = _anchored(passage[seen.words], seen.terms, index)
     hits, numbers, placed = _complete(text, passage, index, seen, hits, numbers)
-    firsts, lasts, loosest, size = placed.extents(seen)
+    firsts, lasts, loosest, size = extents = placed.extents(seen)
     pattern = _columns(index, numbers)
 
     how = _BY_KIND[loosest]
@@ -103,8 +103,8 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
         how[begun], possible[begun] = MatchKind.GUESSED_MODIFIER, True
         taken_apart = pattern.form == Form.PARTS
         possible[misjoined(text, seen, placed, in_parts.nonzero()[0], taken_apart)] = False
-        possible[attach_markers(text, index, seen, placed, numbers, firsts, lasts, size)] = False
-        cut, excused = breaks_within(text, index, seen, placed, numbers, firsts, lasts, size)
+        possible[attach_markers(text, index, seen, placed, numbers, extents)] = False
+        cut, excused = breaks_within(text, index, seen, placed, numbers, extents)
         possible[cut] = False
     gap = text.steps[lasts] - text.steps[firsts] + 1 - size - excused
     # Stop words take no step, but a label may have one of its own at most places.
@@ -129,6 +129,7 @@ def find_matches(text: Analysed, index: Arrays) -> Matches:
         by_stem = by_stem[how[by_stem] != MatchKind.GUESSED_MODIFIER]
         taken = _taken(text, firsts, lasts, by_stem, possible & sure, pattern.is_name)
         possible[by_stem] &= ~(taken | apart[by_stem])
+        possible[_synonyms_within(firsts, how, pattern, possible & (firsts == lasts))] = False
     kept = possible.nonzero()[0]
 
     # Several patterns of a concept may fit one place; the surest speaks for them.
@@ -170,6 +171,20 @@ def _taken(
     if len(by_stem):
         taken[find(np.sort(keys_of(firsts[sure], lasts[sure])), keys_of(first, last))[0]] = True
     return taken
+
+
+def _synonyms_within(
+    words: np.ndarray, how: np.ndarray, pattern: Any, single: np.ndarray
+) -> np.ndarray:
+    """The synonyms that only begin a longer label: "arvonlisä" (lisäarvo) in "arvonlisävero"."""
+    parts = (single & (how == MatchKind.COMPOUND_MODIFIER) & (pattern.kind > 0)).nonzero()[0]
+    if not len(parts):
+        return parts
+    whole = single & ((how <= MatchKind.INFLECTED) | (how == MatchKind.DERIVED))
+    longest = np.zeros(words.max() + 1, np.int32)
+    np.maximum.at(longest, words[whole], pattern.letters[whole])
+    within: np.ndarray = parts[longest[words[parts]] > pattern.letters[parts]]
+    return within
 
 
 def _columns(index: Arrays, numbers: np.ndarray) -> Any:

@@ -112,8 +112,8 @@ def _model(say: Phrasebook, model: Setup) -> str:
 
 def _design(say: Phrasebook, setup: Setup) -> Iterator[tuple[str, Any]]:
     if not setup.get("models"):
-        yield "method", setup.get("method")
-    for key in "analyzer", "pruning", "hierarchy", "without", "language", "folds":
+        yield from ((key, setup.get(key)) for key in ("method", "language"))
+    for key in "analyzer", "pruning", "hierarchy", "without", "folds":
         yield key, setup.get(key)
     if "seed" in setup:
         first, repeats = setup["seed"], setup.get("repeats", 1)
