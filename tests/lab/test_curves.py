@@ -77,6 +77,7 @@ def test_each_size_is_twice_the_last(whole):
     [
         ([0.2, 0.3, 0.4], 0.01, ["another 200 documents would buy about 0.100 more"]),
         ([0.2, 0.39, 0.4], 0.3, ["100 documents already reach 95%", "buy at most about 0.0"]),
+        ([0.39, 0.3, 0.4], 0.01, ["untrained indexer already"]),
         ([0.4, 0.42, 0.4], 0.01, ["untrained indexer already", "Nothing here shows"]),
     ],
 )

@@ -54,9 +54,14 @@ class LearningCurve:
 
     @property
     def enough(self) -> int:
-        """The smallest size from which on the score is 95% of that with all the documents."""
+        """The smallest size from which on the score is 95% of that with all the documents.
+
+        It is 0 if the untrained indexer gets there, though small training sets may do worse.
+        """
         values = [point[MEASURES[0]] for point in self.points]
         least = NEARLY_ALL * values[-1]
+        if values[0] >= least:
+            return 0
         return next(size for at, size in enumerate(self.sizes) if min(values[at:]) >= least)
 
     def as_json(self) -> dict[str, Any]:
