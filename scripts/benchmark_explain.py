@@ -22,6 +22,7 @@ from public_corpora import CORPORA, DATA, Corpus
 from asiasana import Document, Indexer, Subject, evaluate
 from asiasana.corpus.labels import LabelFinder
 from asiasana.evaluation.reports import plots
+from asiasana.evaluation.reports.drawing import to_svg
 from asiasana.explain import METHODS, Explanation, explain
 from asiasana.explain.gaps import find_gaps
 from asiasana.explain.keywords import stable_keywords
@@ -57,7 +58,7 @@ def faithfulness(indexer: Indexer, documents: list[Document], **_: object) -> No
     titles = "Words deleted, heaviest first (%)", "Mean score of the best suggestion"
     FIGURE.parent.mkdir(exist_ok=True)
     FIGURE.write_text(
-        plots.to_svg(lambda ax: plots.curves(series, "x", "y", titles, ax), 3.3, "deletion"),
+        to_svg(lambda ax: plots.curves(series, "x", "y", titles, ax), 3.3, "deletion"),
         "utf-8",
     )
 

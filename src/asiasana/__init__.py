@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from asiasana.keyphrases import KeyphraseExtractor as KeyphraseExtractor
     from asiasana.vocabulary import Vocabulary as Vocabulary
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from asiasana import Document, Indexer, compare, consistency, evaluate
+from asiasana import Document, Indexer, KeyphraseExtractor, compare, consistency, evaluate
 from asiasana.evaluation import blind, report
 from asiasana.review.learning import learn
 
@@ -92,3 +92,10 @@ def test_figures_from_before_an_update_are_marked(run, sourced, vocabulary_file,
     assert told() == [False] * 3
     Indexer.load(sourced).update(vocabulary_file).save(sourced)
     assert told() == [True] * 3
+
+
+def test_background_and_keyphrase_training_documents_count_as_seen(models, documents):
+    vocabulary = models["maui"].vocabulary
+    informed = Indexer.train(documents[:20], vocabulary, background=documents[20:40], jobs=1)
+    for model in informed, KeyphraseExtractor.train(documents[:40], jobs=1):
+        assert evaluate(model, documents, jobs=1).setup["seen_in_training"] == 40

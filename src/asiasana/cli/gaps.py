@@ -74,7 +74,7 @@ def command(
       asiasana gaps corpus.jsonl --model my-model --no-synonyms --output proposals.ttl
     """
     from asiasana.corpus import read_corpus
-    from asiasana.evaluation.reports.page import Table
+    from asiasana.evaluation.reports.table import Table
     from asiasana.explain.explanation import plain
     from asiasana.explain.gaps import find_gaps
     from asiasana.explain.proposals import check_ending, write_gaps

@@ -49,7 +49,7 @@ def command(
       asiasana keywords corpus.jsonl --model my-model --concept koirat --rounds 30 --json
     """
     from asiasana.corpus import read_corpus
-    from asiasana.evaluation.reports.page import Table
+    from asiasana.evaluation.reports.table import Table
     from asiasana.explain.keywords import Keyword, Quality, stable_keywords
 
     indexer = options.open_indexer(model, ())

@@ -120,8 +120,3 @@ def open_or_example(
         raise click.UsageError("The example is Finnish. Give --vocabulary V or --model DIR.")
     log.info("Using the small example vocabulary. For real work add --vocabulary yso.")
     return Indexer.example()
-
-
-def names(sources: tuple[str | Path, ...]) -> list[str]:
-    """For a manifest, which others may get to see: without folders, passwords and queries."""
-    return [Path(str(source).partition("?")[0]).name.rpartition("@")[2] for source in sources]

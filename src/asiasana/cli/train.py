@@ -61,6 +61,7 @@ def command(
       asiasana train abstracts.jsonl --method keyphrases --language en --model phrases
     """
     from asiasana.corpus import read_corpus
+    from asiasana.evaluation.provenance import names_of
     from asiasana.indexer import Indexer
     from asiasana.keyphrases import METHODS, KeyphraseExtractor
     from asiasana.plumbing.storage import check_replaceable
@@ -91,9 +92,9 @@ def command(
             "Give the subjects' vocabulary with --vocabulary V, or use --method keyphrases."
         )
     indexer.info["sources"] = {
-        "vocabularies": options.names(vocabulary),
-        "corpora": options.names(corpora),
-        "background": options.names(background),
+        "vocabularies": names_of(vocabulary),
+        "corpora": names_of(corpora),
+        "background": names_of(background),
     }
     indexer.save(model)
     training = indexer.info["training"]

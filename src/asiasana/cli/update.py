@@ -29,6 +29,7 @@ def command(
       asiasana update --model my-model --vocabulary yso
       asiasana update --model my-model --vocabulary new.ttl --output next-model
     """
+    from asiasana.evaluation.provenance import names_of
     from asiasana.indexer import Indexer
     from asiasana.vocabulary import Vocabulary
 
@@ -38,7 +39,7 @@ def command(
         Vocabulary.load(vocabulary, refresh=True), allow_loss=allow_loss
     )
     sources = indexer.info.get("sources", {})
-    indexer.info["sources"] = sources | {"vocabularies": options.names(vocabulary)}
+    indexer.info["sources"] = sources | {"vocabularies": names_of(vocabulary)}
     kept = indexer.save(output or model)
     change = indexer.info["updates"][-1]
     log.info(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asiasana.explain.explanation import Heat, Span, Word
-from asiasana.signals.batch import Batch, _with_fields
+from asiasana.signals.batch import Batch, with_fields
 from asiasana.text.analysis import Analysed
 from asiasana.text.lexicon import Kind
 
@@ -31,7 +31,7 @@ class Tokens(NamedTuple):
         origin, length = batch.origins[document], len(batch.documents[document].text)
         starts, ends = words.starts[own] - origin, words.ends[own] - origin
         in_text = (starts >= 0) & (ends <= length)
-        opening, read = _with_fields(batch.documents[document])
+        opening, read = with_fields(batch.documents[document])
         columns = starts, ends, in_text, words.sentences[own], _lemmas(text, own)
         return cls(words.forms[own], *columns, (read[:opening], read[opening + length :]))
 

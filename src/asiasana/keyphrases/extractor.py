@@ -89,9 +89,9 @@ class KeyphraseExtractor(BaseIndexer):
             raise InputError(
                 "a keyphrase model is for one language", remedy="Train one for each language."
             )
-        tallies, stages, learned = learn(documents, blank._grammars[0], method, seed, jobs)
+        tallies, stages, learned, texts = learn(documents, blank._grammars[0], method, seed, jobs)
         arrays = storage.nest("tallies", tallies.arrays) | storage.nest("forest", stages[0].arrays)
-        return cls(blank.info | {"settings": {"seed": seed}} | learned, arrays)
+        return cls(blank.info | {"settings": {"seed": seed}} | learned, arrays | {"texts": texts})
 
     @classmethod
     def is_saved_in(cls, folder: Path) -> bool:

@@ -29,6 +29,7 @@ class Learned(NamedTuple):
     tallies: Tallies
     stages: list[Stage]
     info: dict[str, Any]
+    texts: np.ndarray  # hashes
 
 
 def learn(
@@ -58,7 +59,7 @@ def learn(
     stages, info = fit_stages(candidates, None, supervision, texts, gold, worker_count(jobs))
     info["features"] = list(stages[0].uses)
     info["training"] = {"documents": len(sample), "subjects": int(gold.sum()), **info["training"]}
-    return Learned(Tallies.count(phrases, clues, right, everything), stages, info)
+    return Learned(Tallies.count(phrases, clues, right, everything), stages, info, np.unique(texts))
 
 
 def _usable(documents: list[Document]) -> list[Document]:

@@ -101,7 +101,7 @@ class Reader:
 
     def read(self, documents: Sequence[Document], languages: Sequence[int] | None = None) -> Batch:
         """`languages` has each document's, as a position; by default they are detected."""
-        openings, texts = zip(*map(_with_fields, documents), strict=True)
+        openings, texts = zip(*map(with_fields, documents), strict=True)
         if "skips_apparatus" in self.arrays:
             texts = tuple(map(without_apparatus, texts))
         text = analyse(texts, self.lexicons, languages)
@@ -116,10 +116,10 @@ class Reader:
 
 
 def whole_text(document: Document) -> str:
-    return _with_fields(document)[1]
+    return with_fields(document)[1]
 
 
-def _with_fields(document: Document) -> tuple[int, str]:
+def with_fields(document: Document) -> tuple[int, str]:
     """The text between the title and the abstract that it lacks, and where it starts there."""
     if not document.metadata:
         return 0, document.text

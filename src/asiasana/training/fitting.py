@@ -71,8 +71,8 @@ def fit(
 
 def learn_background(
     documents: Iterable[Document], examples: Examples, settings: TrainingSettings, jobs: int | None
-) -> tuple[list[Signal], int]:
-    """The signals that a background corpus teaches, and from how many documents."""
+) -> tuple[list[Signal], np.ndarray]:
+    """The signals that a background corpus teaches, and the hashes of its texts."""
     reader, what = examples.reader, "background documents"
     signals = settings.signals(reader, background=True)
     wider = Examples.prepare(documents, reader, signals, describe=1, jobs=jobs, what=what)
@@ -82,7 +82,7 @@ def learn_background(
     apart = ~np.isin(wider.texts, examples.texts)
     wider = wider.usable(reader.vocabulary.select(settings.include, settings.exclude), apart, what)
     fitter = SignalFitter(wider, settings, background=True)
-    return fitter.fit(np.arange(len(wider))), len(wider)
+    return fitter.fit(np.arange(len(wider))), wider.texts
 
 
 def subjects_among(candidates: Features, gold: csr_matrix) -> np.ndarray:

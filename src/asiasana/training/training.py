@@ -4,6 +4,8 @@ import logging
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+
 from asiasana.corpus.document import Document
 from asiasana.errors import InputError
 from asiasana.model import Model
@@ -31,14 +33,17 @@ def train(
     examples = Examples.prepare(documents, reader, signals, describe=RANKED, jobs=jobs)
     # Here, so that only one copy stays in memory.
     examples = examples.usable(reader.vocabulary.select(settings.include, settings.exclude))
-    given, size = (
-        ([], 0) if background is None else learn_background(background, examples, settings, jobs)
+    given, texts = (
+        ([], examples.texts[:0])
+        if background is None
+        else learn_background(background, examples, settings, jobs)
     )
     log.info(f"Training on {len(examples):,} documents.")
     model = fit(examples, settings, given, jobs=jobs)
-    model.about["training"]["background_documents"] = size
+    model.about["training"]["background_documents"] = len(texts)
     lexicons = [
         lexicon.keeping(form for form, _ in counter.most_common(_STORED_FORMS))
         for lexicon, counter in zip(reader.lexicons, examples.forms, strict=True)
     ]
-    return replace(model, reader=Reader(reader.vocabulary, lexicons, reader.arrays))
+    reader = Reader(reader.vocabulary, lexicons, reader.arrays)
+    return replace(model, reader=reader, texts=np.union1d(model.texts, texts))

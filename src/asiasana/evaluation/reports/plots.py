@@ -8,7 +8,6 @@ import numpy as np
 
 from asiasana.evaluation.metrics import CALIBRATION_BINS
 from asiasana.evaluation.reports.drawing import SMALL, Axes, frame, is_narrow, label, name_rows
-from asiasana.evaluation.reports.drawing import to_svg as to_svg
 from asiasana.evaluation.reports.wording import Phrasebook
 
 Rows = Sequence[Mapping[str, Any]]
