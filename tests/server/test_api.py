@@ -178,15 +178,27 @@ def test_arpa(server):
     assert answer == server.call("POST", "/arpa/example", data={"text": TEXT, "locale": "sv"})
     found = {each["id"]: each for each in answer["results"]}
     dogs = found[f"{EX}dogs"]
-    assert (dogs["label"], dogs["matches"], dogs["properties"]) == (
-        "hundar",
-        ["Koira", "Koiran"],
-        {},
-    )
+    assert (dogs["label"], dogs["matches"]) == ("hundar", ["Koira", "Koiran"])
+    assert dogs["properties"]["ngram"] == ['"Koira"', '"Koiran"']
+    assert "<http://www.w3.org/2004/02/skos/core#Concept>" in dogs["properties"]["type"]
     assert answer["locale"] == "sv"
     assert f"{EX}pets" not in found  # suggested, but not named
     assert server.http.post("/arpa/example", data={"text": " "}).status_code == 400
     assert server.http.post("/arpa/nope", data={"text": "x"}).status_code == 404
+
+
+def test_arpa_generates_candidates(server):
+    answer = server.call("POST", "/arpa/example?cgen", data={"text": "Vanhassa Turussa, Turkuun."})
+    assert answer["results"] == {
+        "Vanhassa": ["Vanhassa"],
+        "Vanha": ["Vanhassa"],
+        "Vanhassa Turussa": ["Vanhassa Turussa"],
+        "Vanhassa Turku": ["Vanhassa Turussa"],
+        "Vanha Turku": ["Vanhassa Turussa"],
+        "Turussa": ["Turussa"],
+        "Turkuun": ["Turkuun"],
+        "Turku": ["Turussa", "Turkuun"],
+    }
 
 
 def test_a_retrained_model_is_taken_up_with_no_failed_request(start, example_indexer, tmp_path):
@@ -216,7 +228,7 @@ def test_with_no_model_the_example_is_served_and_nothing_is_left_behind(start, t
     assert server.http.post("/v1/projects/example/learn", json=[]).status_code == 403
     server.process.terminate()
     server.process.wait()
-    assert [path.name for path in tmp_path.iterdir()] == ["server.log"]
+    assert set(tmp_path.iterdir()) == {server.log_file, tmp_path / "asiasana-review.sqlite-token"}
     assert "Salainen" not in server.log
 
 
@@ -227,9 +239,12 @@ def test_with_no_model_the_example_is_served_and_nothing_is_left_behind(start, t
         (["--model", "a=x", "--model", "a=y"], "the same id"),
         (["--model", "a/b=x"], "cannot be a project's id"),
         (["--model", "x", "--allow-origin", "example.org"], "not a web address"),
+        (["--model", "x", "--column", "title=Nimi"], "go with --queue"),
+        (["--model", "x", "--input-format", "csv"], "go with --queue"),
     ],
 )
-def test_a_bad_start_says_why(run, arguments, words):
+def test_a_bad_start_says_why(run, arguments, words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     result = run("serve", "--port", 0, *arguments)
     assert result.exit_code != 0
     assert words in result.stderr

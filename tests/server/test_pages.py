@@ -1,64 +1,53 @@
-"""The pages in a real browser."""
+"""The review page in a real browser."""
 
 import json
 import re
 
 from playwright.sync_api import expect
 
-from asiasana.evaluation.blind import analyse
-
 TEXT = "🐕 Koira ja kissa\nKoiran ja kissan voi viedä puistoon Helsingissä."
 
 
-def visit(page, server, project):
-    page.goto(f"{server.url}/#project={project}")
-
-
-def row(page, label):
-    return page.locator("#subjects li").filter(has=page.get_by_text(label, exact=True))
-
-
-def decided(page, verdict):
-    return page.locator(f"#subjects li.{verdict} .label")
-
-
-def test_a_review_by_keyboard_from_paste_to_export(page, server, project):
-    visit(page, server, project)
+def test_a_review_by_keyboard_from_paste_to_export(desk, server, project):
+    page = desk.page
+    desk.visit(project)
     page.get_by_placeholder("Paste the text here").fill(TEXT)
     page.keyboard.press("Control+Enter")
-    row(page, "koirat").click()
+    desk.pick("koirat")
     expect(page.locator("mark.lit")).to_have_text(["Koira", "Koiran"])
     expect(page.locator("#details")).to_contain_text("kesykoirat")
-    row(page, "kissat").hover()
+    desk.row("kissat").hover()
     expect(page.locator("mark.lit")).to_have_text(["kissa", "kissan"])
     page.keyboard.press("a")
-    expect(decided(page, "accept")).to_have_text(["koirat"])
+    expect(desk.labels("accept")).to_have_text(["koirat"])
 
-    row(page, "kissat").click()
+    desk.pick("kissat")
     page.keyboard.press("r")
-    expect(decided(page, "reject")).to_have_text(["kissat"])
+    expect(desk.labels("reject")).to_have_text(["kissat"])
     page.keyboard.press("z")
-    expect(decided(page, "reject")).to_have_count(0)
+    expect(desk.labels("reject")).to_have_count(0)
 
-    row(page, "Helsinki").click()
+    desk.pick("Helsinki")
     page.keyboard.press("b")  # its only broader concept
-    expect(decided(page, "reject")).to_have_text(["Helsinki"])
-    expect(row(page, "Suomi")).to_be_focused()
+    expect(desk.labels("reject")).to_have_text(["Helsinki"])
+    expect(desk.row("Suomi")).to_be_focused()
     page.keyboard.press("n")
     expect(page.locator("#details .narrower button").first).to_be_focused()
     page.locator("#details .narrower").get_by_role("button", name="Oulu").press("Enter")
-    expect(row(page, "Oulu")).to_have_class(re.compile("accept"))
+    expect(desk.row("Oulu")).to_have_class(re.compile("accept"))
 
     page.keyboard.press("/")
     page.keyboard.type("tampereella\n")
-    expect(row(page, "Tampere")).to_have_class(re.compile("accept"))
+    expect(desk.row("Tampere")).to_have_class(re.compile("accept"))
     page.keyboard.type("puistoulkoilu")
+    expect(page.get_by_role("option", name="puistoulkoilu")).to_be_visible()
     page.keyboard.press("ArrowUp")  # round to the last option
     page.keyboard.press("Enter")
-    expect(row(page, "puistoulkoilu")).to_contain_text("free keyword")
+    expect(desk.row("puistoulkoilu")).to_contain_text("free keyword")
 
+    desk.saved()
     page.reload()
-    expect(decided(page, "accept")).to_have_count(4)
+    expect(desk.labels("accept")).to_have_count(4)
     page.keyboard.press("c")
     expect(page.locator("#status")).to_have_text("MARC fields copied: 4")
     fields = page.evaluate("navigator.clipboard.readText()").splitlines()
@@ -75,23 +64,25 @@ def test_a_review_by_keyboard_from_paste_to_export(page, server, project):
     assert {each["label"] for each in results} == {"koirat", "Oulu", "Tampere", "puistoulkoilu"}
 
 
-def test_why_and_why_not_in_both_languages(page, server, project):
+def test_why_and_why_not_in_both_languages(desk, server, project):
+    page = desk.page
     server.add(TEXT, project)
-    visit(page, server, project)
-    row(page, "koirat").click()
+    desk.visit(project)
+    desk.pick("koirat")
     page.keyboard.press("w")
     expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"Why\? koirat.*Koira"))
     page.keyboard.press("Escape")
-    page.get_by_role("button", name="Suomeksi").click()
+    page.locator("#language").select_option("fi")
     page.get_by_role("combobox", name="Lisää asiasana").fill("Tukhol")
     page.keyboard.press("Shift+Enter")
     expect(page.get_by_role("dialog")).to_contain_text("Miksi ei? Tukholma")
     expect(page.locator("html")).to_have_attribute("lang", "fi")
 
 
-def test_dropped_files_become_a_queue_and_markup_stays_text(page, server, project):
+def test_dropped_files_become_a_queue_and_markup_stays_text(desk, server, project):
+    page = desk.page
     markup = "<b id=made>Koira</b> &amp; kissa"
-    visit(page, server, project)
+    desk.visit(project)
     expect(page.locator("#intake")).to_be_visible()
     page.evaluate(
         """files => {
@@ -102,10 +93,10 @@ def test_dropped_files_become_a_queue_and_markup_stays_text(page, server, projec
         [["<i id=made>.txt", markup], ["toinen.txt", "Kissa nukkuu."], ["rikki.pdf", "x"]],
     )
     expect(page.locator("#text")).to_have_text(markup)
-    expect(page.get_by_role("alert")).to_contain_text("rikki.pdf")
+    expect(page.locator("#failure")).to_contain_text("rikki.pdf")
     page.locator("#finder").fill(markup)
     page.get_by_role("option", name="Add as a free keyword").click()
-    expect(decided(page, "accept")).to_have_text([markup])
+    expect(desk.labels("accept")).to_have_text([markup])
     expect(page.locator("#made")).to_have_count(0)
     page.get_by_role("button", name="Finish (1)").click()
     expect(page.locator("#title")).to_have_text("Kissa nukkuu.")
@@ -114,67 +105,83 @@ def test_dropped_files_become_a_queue_and_markup_stays_text(page, server, projec
     expect(page.locator("#intake")).to_be_visible()
 
 
-def test_a_long_text_is_whole_and_its_last_mention_is_reached_on_a_phone(page, server, project):
+def test_a_long_text_is_whole_and_its_last_mention_is_reached_on_a_phone(desk, server, project):
+    page = desk.page
     text = "Koira juoksee 🐕 pihalla aamusta iltaan.\n" * 8000 + "Lopuksi mennään Rovaniemelle."
     server.add(text, project)
     page.set_viewport_size({"width": 360, "height": 740})
-    visit(page, server, project)
-    expect(row(page, "koirat")).to_be_visible()
+    desk.visit(project)
+    expect(desk.row("koirat")).to_be_visible()
     assert page.locator("#text").text_content() == text
-    while not row(page, "Rovaniemi").count():
+    while not desk.row("Rovaniemi").count():
         page.locator("#more-subjects").click()
-    row(page, "Rovaniemi").click()
+    desk.pick("Rovaniemi")
     expect(page.locator("mark.lit")).to_have_text(["Rovaniemelle"])
     expect(page.locator("mark.lit")).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_a_token_is_asked_for_and_a_lost_decision_is_not_shown_as_saved(page, start):
-    token = "a-token-of-some-length"
-    server = start(env={"ASIASANA_TOKEN": token})
-    server.http.headers["authorization"] = f"Bearer {token}"
-    server.add(TEXT)
-    page.goto(server.url)
-    page.get_by_label("The name to store").fill("A")
-    page.get_by_label("The server's token").fill("wrong")
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("That token was not accepted.")).to_be_visible()
-    page.get_by_label("The server's token").fill(token)
-    page.keyboard.press("Enter")
-    row(page, "koirat").click()
-    server.process.kill()
-    server.process.wait()
-    page.keyboard.press("a")
-    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
-    expect(decided(page, "accept")).to_have_count(0)
+def test_a_records_own_subjects_come_first_and_a_machines_are_marked(desk, server, project):
+    def field(tag, *parts, first=" "):
+        inner = "".join(f'<subfield code="{part[0]}">{part[1:]}</subfield>' for part in parts)
+        return f'<datafield tag="{tag}" ind1="{first}" ind2="7">{inner}</datafield>'
+
+    fields = [
+        field("245", "aKoira ja kissa"),
+        field("650", "aTampere", "7(dpenmw)AI"),
+        field("650", "81\\p", "aTurku"),
+        field("650", "aOulu"),
+        field("883", "81\\p", "aAnnif", first="0"),
+    ]
+    record = f'<record xmlns="http://www.loc.gov/MARC21/slim">{"".join(fields)}</record>'
+    server.call("POST", f"/review/{project}/files", files={"file": ("a.xml", record)})
+    desk.visit(project)
+    assert desk.labels().all_text_contents()[:3] == ["Oulu", "Tampere", "Turku"]
+    marks = ["in the record", *["in the record, by a machine"] * 2]
+    expect(desk.page.locator("#subjects .boxed")).to_have_text(marks)
 
 
-def test_blind_ratings_reach_the_analysis(page, server, blind_test):
-    links = dict(re.findall(r"rater (\w)  (\S+)", server.log))
-    page.goto(links["A"])
-    sheet = blind_test.sheet("A")
-    for number, sheet_page in enumerate(sheet):
-        expect(page.locator("legend")).to_have_text([item.subject for item in sheet_page.items])
-        for item in sheet_page.items:
-            page.keyboard.press("4" if "human" in blind_test.entries[item.number].sources else "1")
-        if number == 0:
-            page.keyboard.press("Enter")
-    expect(page.locator("#count")).to_contain_text("Kiitos")
-    page.reload()
-    expect(page.locator("input:checked")).to_have_count(len(sheet[0].items))
-    assert blind_test.ratings("B") == {}
-    ratings = analyse(blind_test.folder).per_rating()
-    assert {each["item"] for each in ratings} == set(blind_test.entries)
-    assert {each["rating"] for each in ratings if each["source"] == "human"} == {4}
+def test_back_goes_back_and_the_label_language_is_remembered(desk, server, project):
+    for text in "Koira haukkuu.", "Kissa naukuu.":
+        server.add(text, project)
+    page = desk.visit(project).page
+    desk.press("j")
+    expect(desk.title).to_have_text("Kissa naukuu.")
+    page.get_by_label("Language of the labels").select_option("sv")
+    expect(desk.selected).to_have_text("katter")
+    desk.button("New document").click()
+    expect(page.locator("#intake")).to_be_visible()
+    for go, label in (page.go_back, "katter"), (page.go_back, "hundar"), (page.reload, "hundar"):
+        go()
+        expect(desk.selected).to_have_text(label)
+        expect(desk.selected).to_be_visible()
+    page.go_forward()
+    expect(desk.selected).to_have_text("katter")
+    assert server.token not in page.url
 
-    seen = server.http.get(
-        "/rating", headers={"authorization": f"Bearer {links['B'].split('#')[1]}"}
+
+def test_the_page_and_its_errors_are_wholly_in_the_chosen_language(desks, server, project):
+    server.add(TEXT, project)
+    desk = desks(locale="sv-FI").visit(project)
+    page = desk.page
+    phrases = page.evaluate("import('./static/strings.js').then((module) => module.PHRASES)")
+    for key, wordings in phrases.items():
+        assert len(wordings) == 3, key
+        assert len({tuple(sorted(re.findall(r"{\d}", each))) for each in wordings}) == 1, key
+
+    unreadable = [("a.pdf", b"x"), ("b.txt", b" ")]
+    files = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in unreadable]
+    page.locator("#files").set_input_files(files)
+    expect(page.locator("#failure p:visible")).to_have_text(
+        ["2 kunde inte läsas:", re.compile("a.pdf: skadad"), re.compile("b.txt: innehåller ingen")]
     )
-    assert seen.json()["rater"] == "B"
-    assert not re.search("human|source|score|example.org", seen.text)
-    assert server.http.get("/rating", headers={"authorization": "Bearer A"}).status_code == 401
+    page.locator("#files").set_input_files(files[0] | {"buffer": b"x" * 4_000_001})
+    expect(page.locator("#failure p:visible")).to_contain_text(["Materialet är för stort"])
 
-
-def test_the_api_page_needs_no_network(page, server):
-    page.goto(f"{server.url}/v1/ui/")
-    expect(page.get_by_text("/suggest-batch")).to_be_visible()
+    for own, code in enumerate(["fi", "sv", "en"]):
+        page.locator("#language").select_option(code)
+        seen = page.locator("body").aria_snapshot()
+        assert phrases["copyMarc"][own] in seen
+        mine = " ".join(wordings[own] for wordings in phrases.values())
+        foreign = {each for wordings in phrases.values() for each in wordings if each not in mine}
+        assert [each for each in foreign if re.search(rf"\b{re.escape(each)}\b", seen)] == []

@@ -36,7 +36,9 @@ def collection(tmp_path, example_indexer):
 
 def test_a_step_is_undone_whole_and_the_log_keeps_it(collection):
     swap = [DOGS._replace(verdict="reject"), Decision(f"{EX}pets", "lemmikkieläimet")]
-    before = collection.entry(1).reviews["A"]
+    with pytest.raises(AsiasanaError, match="Reopen it first"):
+        collection.decide(1, "A", swap)
+    before = collection.finish(1, "A", False)
     assert set(collection.decide(1, "A", swap).decisions) >= set(swap)
     collection.decide(1, "B", [CATS])
     assert collection.undo(1, "A") == before
@@ -46,6 +48,7 @@ def test_a_step_is_undone_whole_and_the_log_keeps_it(collection):
 
 
 def test_a_keyword_is_one_in_any_letter_case(collection):
+    collection.finish(1, "A", False)
     review = collection.decide(1, "A", [Decision(None, " =LEIKKIPUISTO ", "clear")])
     assert WORD not in review.decisions
 
@@ -142,7 +145,49 @@ def test_a_stored_database_of_schema_1_opens(tmp_path):
     assert (document.id, document.text, document.metadata) == ("a", TEXT, {"year": "2024"})
     assert document.subjects == (Subject(f"{EX}dogs", "koirat"), Subject(None, "leikkipuisto"))
     assert collection.entry(1).suggestions[0].mentions[1].text in ("Koira", "kissa")
+    collection.finish(1, "a", False)
     assert collection.decide(1, "A", [OULU]).steps == 3
+
+
+def test_upgrading_joins_the_spellings_of_a_name_and_loses_no_review(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.sqlite")) as connection:
+        connection.executescript(Path(__file__).with_name("schema-1.sql").read_text("utf-8"))
+        connection.executescript(
+            """INSERT INTO documents VALUES (2, 'example', 'b', 'b', 'b', 0, 't');
+            INSERT INTO contents VALUES (2, '[]', '{}', '[]', 'null', 'b');
+            INSERT INTO reviews VALUES (1, 'a', 't'), (1, 'Äiti', 't'), (2, 'äiti', 't');
+            INSERT INTO decisions VALUES (5, 1, 'a', 1, NULL, 'x', 'accept', 't', NULL),
+                (6, 2, 'äiti', 1, NULL, 'y', 'accept', 't', NULL)"""
+        )
+    collection = Collection(Database(tmp_path / "old.sqlite"), "example")
+    assert collection.reviewers() == {"Äiti": 2, "A": 1, "a (2)": 1}
+    assert [row[1] for row in collection.log()] == [*"AAAA", "a (2)", "Äiti"]
+    assert [row[5] for row in collection.log("ÄITI")] == ["y"]
+
+
+def test_a_change_that_is_sent_again_is_made_once_and_only_to_the_document_meant(server, project):
+    document = server.add(TEXT, project)
+    server.decide(document, "A", dogs="accept", cats="accept")
+    for _ in range(2):
+        server.call("POST", f"{document}/undo", json={"reviewer": "A", "change": "1"})
+    astray = server.http.post(f"{document}/undo", json={"reviewer": "A", "digest": "another"})
+    assert (astray.status_code, astray.json()["code"]) == (404, "no_document")
+    assert server.review(document, "A") == ({"koirat": "accept"}, False)
+
+
+def test_consistency_counts_a_document_where_everything_was_rejected(server, project):
+    judged = [
+        ({"dogs": "accept", "cats": "accept"}, {"dogs": "accept"}),  # 2/3
+        ({"dogs": "accept"}, {"dogs": "reject"}),  # 0
+        ({"dogs": "reject"}, {"cats": "reject"}),  # 1
+        ({"dogs": "accept"}, {}),  # skipped
+    ]
+    for number, verdicts in enumerate(judged):
+        document = server.add(f"{TEXT} {number}", project)
+        for name, own in zip("AB", verdicts, strict=True):
+            server.decide(document, name, finish=True, **own)
+    [pair] = server.call("GET", f"/review/{project}/consistency")
+    assert (pair["documents"], pair["rolling"]) == (3, pytest.approx(5 / 9))
 
 
 @pytest.mark.parametrize(

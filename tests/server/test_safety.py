@@ -1,9 +1,14 @@
 """Who is let in, how much, and what survives."""
 
+import gzip
+import io
 import re
+import socket
 import stat
+import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import httpx
 import psutil
@@ -13,6 +18,8 @@ from asiasana.errors import InputError
 from asiasana.review import Collection, Database
 from asiasana.server import Settings
 from asiasana.server.guard import Guard
+from asiasana.server.intake import STALL
+from asiasana.server.keys import kept_token
 
 SUGGEST = "/v1/projects/example/suggest"
 QUEUE = "/review/example/documents?reviewer=A"
@@ -47,9 +54,10 @@ SIGNED = {"authorization": f"Bearer {TOKEN}"}
 @pytest.mark.parametrize(
     ("headers", "settings", "public", "private"),
     [
-        ({}, {}, 200, 200),
-        ({"host": "[::1]:5000"}, {}, 200, 200),
-        ({"origin": "http://localhost:5000"}, {}, 200, 200),
+        ({}, {}, 200, 401),
+        ({"authorization": "Bearer "}, {}, 200, 401),
+        ({"host": "[::1]:5000", **SIGNED}, {"token": TOKEN}, 200, 200),
+        ({"origin": "http://localhost:5000", **SIGNED}, {"token": TOKEN}, 200, 200),
         ({"host": "other.example:5000"}, {}, 403, 403),
         ({"host": "localhost.other.example"}, {}, 403, 403),
         ({"host": "intranet"}, {}, 403, 403),
@@ -58,11 +66,11 @@ SIGNED = {"authorization": f"Bearer {TOKEN}"}
         ({"origin": "http://localhost:8000"}, {}, 403, 403),
         ({"origin": "null"}, {}, 403, 403),
         ({"sec-fetch-site": "cross-site"}, {}, 200, 403),
-        ({"x-forwarded-for": "192.0.2.1"}, {}, 200, 403),
+        ({"x-forwarded-for": "192.0.2.1"}, {}, 200, 401),
         ({"origin": "https://other.example"}, {"allow_origins": ["*"]}, 200, 403),
         ({"origin": "https://a.example"}, {"allow_origins": ["https://A.example/"]}, 200, 403),
         ({"origin": "https://b.example"}, {"allow_origins": ["https://a.example"]}, 403, 403),
-        ({}, {"host": "0.0.0.0"}, 200, 403),
+        ({}, {"host": "0.0.0.0"}, 200, 401),
         ({}, {"token": TOKEN}, 200, 401),
         ({"host": "192.0.2.1:5000"}, LAN, 200, 401),
         ({"host": "indexer:5000", "authorization": "Bearer ä"}, LAN, 200, 401),
@@ -92,19 +100,67 @@ def test_an_allowed_origin_can_read_the_answer(server):
     assert (refused.status_code, "access-control-allow-origin" in refused.headers) == (403, False)
 
 
-def test_an_exposed_server_makes_a_token_and_every_stored_thing_needs_it(start):
-    server = start("--public-url", "https://library.example")
-    token = re.search(r"https://library.example/#token=(\S+)", server.log)[1]
-    assert "dogs" in server.scores("Koira")
-    private = 0
-    for path, operations in server.call("GET", "/openapi.json")["paths"].items():
-        for method, operation in operations.items():
-            if {"Review", "Learning", "Blind tests"} & set(operation["tags"]):
-                address = re.sub("{.*?}", "1", path.replace("{project_id}", "example"))
-                assert server.http.request(method, address).status_code == 401
-                private += 1
-    assert private >= 17
-    assert server.http.get(QUEUE, headers={"authorization": f"Bearer {token}"}).status_code == 200
+def test_by_default_every_stored_thing_needs_the_token_and_suggesting_does_not(server):
+    with httpx.Client(base_url=server.url, trust_env=False) as stranger:
+        assert stranger.post(SUGGEST, data={"text": "Koira"}).status_code == 200
+        private = 0
+        for path, operations in server.call("GET", "/openapi.json")["paths"].items():
+            for method, operation in operations.items():
+                closed = {"Review", "Learning", "Blind tests"} & set(operation["tags"])
+                assert bool(closed) == ("security" in operation), path
+                if closed:
+                    address = re.sub("{.*?}", "1", path.replace("{project_id}", "example"))
+                    assert stranger.request(method, address).status_code == 401
+                    private += 1
+    assert private >= 19
+    kept = server.folder / "asiasana-review.sqlite-token"
+    assert (kept.read_text().strip(), stat.S_IMODE(kept.stat().st_mode)) == (server.token, 0o600)
+
+
+def test_a_token_is_kept_unless_others_could_read_it(tmp_path):
+    first = kept_token(tmp_path / "db")
+    assert kept_token(tmp_path / "db") == first != kept_token(tmp_path / "other")
+    (tmp_path / "db-token").chmod(0o644)
+    assert first != kept_token(tmp_path / "db") == kept_token(tmp_path / "db")
+    assert len(kept_token(tmp_path / "nowhere" / "db")) >= 16
+
+
+def zipped(content):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as file:
+        file.writestr("word/document.xml", content)
+    return archive.getvalue()
+
+
+def test_the_upload_limit_counts_what_is_unpacked(server, project):
+    text = b"Koira haukkuu. " * 200_000  # 3 MB, and the limit is 4
+    for uploads in [
+        [("a.txt.gz", gzip.compress(2 * text))],
+        [("a.txt", gzip.compress(text)), ("b.txt", gzip.compress(text))],
+        [("a.docx", zipped(2 * text))],
+        [("a.docx.gz", gzip.compress(zipped(2 * text)))],
+    ]:
+        for path in f"{SUGGEST}-file", f"/review/{project}/files":
+            answer = server.http.post(path, files=[("file", each) for each in uploads])
+            assert (answer.status_code, "4,000,000" in answer.text) == (413, True)
+    small = {"file": ("a.txt.gz", gzip.compress(text[:300]))}
+    assert server.call("POST", f"/review/{project}/files", files=small)["new"] == 1
+
+
+def test_stalled_uploads_time_out_and_give_their_room_back(start):
+    assert STALL <= 60
+    hurried = "import asiasana.server.intake as i, asiasana.cli as c; i.STALL = 2; c.main()"
+    limits = "--max-upload", 0.1, "--max-request", 0.1
+    server = start(*limits, python=[sys.executable, "-c", hurried])
+    head = f"POST {SUGGEST}-file HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100000\r\n\r\n"
+    with ExitStack() as stack:
+        address = "127.0.0.1", server.port
+        stalled = [stack.enter_context(socket.create_connection(address, 120)) for _ in range(5)]
+        for each in stalled:
+            each.sendall(head.encode() + b"a" * 99_999)
+        assert [each.recv(12) for each in stalled] == [b"HTTP/1.1 408"] * 5
+        pieces = (piece for piece in [b"text=Koira", b"+" * 45_000, b"+" * 45_000])
+        assert server.call("POST", SUGGEST, content=pieces)["results"]
 
 
 def test_sizes_are_limited(server):

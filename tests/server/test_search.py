@@ -1,6 +1,7 @@
 """Concept search and look-up, and reconciliation."""
 
 import json
+from urllib.parse import quote
 
 import pytest
 
@@ -105,4 +106,9 @@ def test_reconciliation_as_openrefine_goes_through_it(server):
     assert begun["result"][0]["name"] == "kissat"
     preview = server.http.get(manifest["preview"]["url"].replace("{{id}}", f"{EX}cats"))
     assert "<b>kissat</b>" in preview.text
+    for written in f"{EX}cats", quote(f"{EX}cats", safe=""):
+        view = server.http.get(manifest["view"]["url"].replace("{{id}}", written))
+        assert (view.status_code, view.headers["location"]) == (303, f"{EX}cats")
+    elsewhere = manifest["view"]["url"].replace("{{id}}", "https://other.example/")
+    assert server.http.get(elsewhere).status_code == 404
     assert server.http.post("/reconcile/example", data={"queries": "{"}).status_code == 400

@@ -15,7 +15,7 @@ EXAMPLES = int(os.environ.get("ASIASANA_API_EXAMPLES", 4))  # for each operation
 def exercise(server, schema, prefix, check):
     """Give real names in the path, or nearly every answer would be a 404."""
     real = {"project_id": "fuzzed", "number": 1, "language": "fi"}
-    statuses = set()
+    statuses, signed = set(), {"Authorization": f"Bearer {server.token}"}
     for operation in (result.ok() for result in schema.get_all_operations()):
         for mode in schemathesis.GenerationMode:
 
@@ -31,7 +31,9 @@ def exercise(server, schema, prefix, check):
                 if "number" in (case.path_parameters or {}):
                     path = server.add("Koira haukkuu.", "fuzzed")
                     case.path_parameters["number"] = path.rpartition("/")[2]
-                response = case.call(base_url=server.url + prefix)
+                response = case.call(
+                    base_url=server.url + prefix, headers=signed, allow_redirects=False
+                )
                 assert response.status_code < 500, (case, server.log)
                 statuses.add(response.status_code)
                 check(case, response)

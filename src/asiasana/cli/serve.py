@@ -65,7 +65,9 @@ log = logging.getLogger(__name__)
 )
 @click.option("--public-url", metavar="URL", help="The address that users have, as behind a proxy.")
 @click.option("--max-request", type=_MEGABYTES, default=20, metavar="MB", help="[default: 20]")
-@click.option("--max-upload", type=_MEGABYTES, default=100, metavar="MB", help="[default: 100]")
+@click.option(
+    "--max-upload", type=_MEGABYTES, default=100, metavar="MB", help="Unpacked.  [default: 100]"
+)
 @click.option(
     "--jobs",
     type=click.IntRange(min=1),
@@ -86,8 +88,8 @@ def command(
 ) -> None:
     """Serve the review page, and an API that Annif's clients can use as it is.
 
-    On any address but this machine's own, reviews need a token: the one in ASIASANA_TOKEN, or
-    else one that is printed at the start.
+    Reviews and /learn need a token: the one in ASIASANA_TOKEN, or else the one in the link that
+    is printed at the start, which is kept beside the database.
 
     \b
     Examples:
@@ -98,6 +100,8 @@ def command(
     from asiasana.corpus import read_corpus
     from asiasana.server import serve
 
+    if not queue and any(reading.values()):
+        raise click.UsageError("The options that say how to read documents go with --queue.")
     models: list[tuple[str, Any]] = list(map(_named, folders))
     if vocabulary:
         indexer = options.open_indexer(None, vocabulary, language)

@@ -2,22 +2,23 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from asiasana.corpus.document import Document, Subject
 from asiasana.indexer import Indexer, batched
-from asiasana.review import decisions, entries
-from asiasana.review.database import Database, NotFoundError
+from asiasana.review import decisions, entries, names
+from asiasana.review.database import ConflictError, Database, NotFoundError, StorageError
 from asiasana.review.decisions import Decision, Review, agreed, reviews_of
 from asiasana.review.entries import SUGGESTIONS, Entry
 from asiasana.review.learning import Lesson
+from asiasana.review.names import LEARNER
 
 Stage = Literal["open", "others", "done"]
 
 LESSONS = 20_000  # the newest finished documents are learned from
-LEARNER = "/learn"  # the reviewer of documents that came with their right subjects
 
 # For one reviewer: finished by nobody, by other people only, or by them.
 _STAGED = """
@@ -32,6 +33,15 @@ class Added(NamedTuple):
 
     numbers: list[int]
     new: int
+
+
+class NoDocumentError(NotFoundError):
+    def __init__(self, number: int) -> None:
+        super().__init__(f"there is no document {number}", remedy="It may have been removed.")
+
+
+class FinishedError(ConflictError):
+    """A finished review is changed only after reopening it."""
 
 
 class Collection:
@@ -59,7 +69,8 @@ class Collection:
                 step = [each._replace(verdict="clear") for each in earlier]
                 step += [Decision(uri, label or "") for uri, label in document.subjects]
                 decisions.record(connection, number, LEARNER, step)
-                decisions.finish(connection, number, LEARNER, True)
+                for finished in False, True:  # anew, as the newest are learned from
+                    decisions.finish(connection, number, LEARNER, finished)
             decisions.revise(connection, self.project)
 
     def queue(
@@ -72,9 +83,9 @@ class Collection:
         limit: int = 100,
     ) -> tuple[list[dict[str, Any]], dict[str, int]]:
         """A page of the documents at a stage, and the number at each stage."""
-        values = {"project": self.project, "reviewer": reviewer, "stage": stage}
         order = "certainty, id" if uncertain_first else "id"
         with self.database.reading() as connection:
+            values = self._whose(connection, reviewer) | {"stage": stage}
             page = connection.execute(
                 f"{_STAGED} AND stage = :stage ORDER BY {order} LIMIT :limit OFFSET :offset",
                 values | {"limit": limit, "offset": offset},
@@ -84,20 +95,32 @@ class Collection:
             )
             return list(map(dict, page)), {"open": 0, "others": 0, "done": 0} | dict(counts)
 
+    def unfinished(self, reviewer: str) -> dict[str, Any] | None:
+        """The document that this person last decided on and has not finished, as in `queue`."""
+        with self.database.reading() as connection:
+            row = connection.execute(
+                f"""{_STAGED} AND id = (
+                    SELECT document FROM reviews JOIN decisions USING (document, reviewer)
+                    JOIN documents ON documents.id = document
+                    WHERE project = :project AND reviewer = :reviewer
+                    AND finished_at IS NULL AND undone_at IS NULL ORDER BY made_at DESC)""",
+                self._whose(connection, reviewer),
+            ).fetchone()
+            return row and dict(row)
+
     def entry(self, number: int) -> Entry:
         with self.database.reading() as connection:
             self._check(connection, number)
             return entries.load(connection, number)
 
-    def refreshed(self, entry: Entry, indexer: Indexer) -> Entry:
-        """With what the indexer suggests today, unless someone has begun on the document."""
-        if entry.reviews:
+    def shown(self, entry: Entry, indexer: Indexer) -> Entry:
+        """The entry for a person. The first time, its suggestions are made anew and fixed."""
+        if entry.fixed:
             return entry
         suggestions = indexer.suggest(entry.document, limit=SUGGESTIONS)
-        if [each[:4] for each in suggestions] == [each[:4] for each in entry.suggestions]:
-            return entry
-        with self.database.writing() as connection:
-            entries.resuggest(connection, entry.number, suggestions)
+        # On a full disk one can still read, and sees the suggestions that are stored.
+        with suppress(StorageError), self.database.writing() as connection:
+            entries.fix(connection, entry.number, suggestions)
         return self.entry(entry.number)
 
     def remove(self, number: int) -> None:
@@ -107,16 +130,25 @@ class Collection:
             connection.execute("DELETE FROM documents WHERE id = ?", [number])
             decisions.revise(connection, self.project)
 
-    def decide(self, number: int, reviewer: str, step: Sequence[Decision]) -> Review:
-        """Store one step, unless it changes nothing."""
-        return self._change(number, reviewer, decisions.record, step)
+    def decide(
+        self, number: int, reviewer: str, step: Sequence[Decision], *, change: str | None = None
+    ) -> Review:
+        """Store one step, unless it changes nothing.
 
-    def undo(self, number: int, reviewer: str) -> Review:
+        `change` is any id for this call: a second call with the same one does nothing.
+        """
+        return self._change(number, reviewer, change, partial(decisions.record, decisions=step))
+
+    def undo(self, number: int, reviewer: str, *, change: str | None = None) -> Review:
         """Take back this reviewer's latest step. The log keeps it, marked as undone."""
-        return self._change(number, reviewer, decisions.undo)
+        return self._change(number, reviewer, change, decisions.undo)
 
-    def finish(self, number: int, reviewer: str, finished: bool = True) -> Review:
-        return self._change(number, reviewer, decisions.finish, finished)
+    def finish(
+        self, number: int, reviewer: str, finished: bool = True, *, change: str | None = None
+    ) -> Review:
+        """Finish a review, or reopen it so that it can be changed."""
+        act = partial(decisions.finish, finished=finished)
+        return self._change(number, reviewer, change, act, needs_open=False)
 
     def finished(self, reviewer: str | None = None, newest: int | None = None) -> Iterator[Entry]:
         """Documents that this person or anyone has finished, with only those reviews.
@@ -125,6 +157,7 @@ class Collection:
         """
         order = "id" if newest is None else "max(finished_at) DESC, id"
         with self.database.reading() as connection:
+            reviewer = names.spelling(connection, reviewer)
             for [number] in connection.execute(
                 "SELECT id FROM documents JOIN reviews ON document = id "
                 "WHERE project = ? AND finished_at IS NOT NULL "
@@ -165,26 +198,41 @@ class Collection:
                 "SELECT name, reviewer, made_at, verdict, uri, label, undone_at "
                 "FROM decisions JOIN documents ON document = documents.id "
                 "WHERE project = ? AND reviewer = coalesce(?, reviewer) ORDER BY decisions.id",
-                [self.project, reviewer],
+                [self.project, names.spelling(connection, reviewer)],
             )
             yield from map(tuple, rows)
 
-    def _change(self, number: int, reviewer: str, act: Callable[..., None], *how: Any) -> Review:
+    def _change(
+        self,
+        number: int,
+        reviewer: str,
+        change: str | None,
+        act: Callable[[sqlite3.Connection, int, str], None],
+        needs_open: bool = True,
+    ) -> Review:
         with self.database.writing() as connection:
             self._check(connection, number)
+            reviewer = names.enrol(connection, reviewer)
             before = reviews_of(connection, number).get(reviewer, Review(reviewer))
-            act(connection, number, reviewer, *how)
+            noting = "INSERT OR IGNORE INTO changes VALUES (?, ?)"
+            if change and not connection.execute(noting, [number, change]).rowcount:
+                return before
+            if before.finished_at and needs_open:
+                problem = f"{reviewer} has finished document {number}"
+                raise FinishedError(problem, remedy="Reopen it first.")
+            act(connection, number, reviewer)
             after = reviews_of(connection, number).get(reviewer, before)
-            if before.finished_at or after.finished_at:
+            if before.finished_at != after.finished_at:
                 decisions.revise(connection, self.project)
         return after
+
+    def _whose(self, connection: sqlite3.Connection, reviewer: str) -> dict[str, Any]:
+        return {"project": self.project, "reviewer": names.spelling(connection, reviewer)}
 
     def _check(self, connection: sqlite3.Connection, number: int) -> None:
         asked = "SELECT 1 FROM documents WHERE id = ? AND project = ?"
         if not connection.execute(asked, [number, self.project]).fetchone():
-            raise NotFoundError(
-                f"there is no document {number}", remedy="It may have been removed."
-            )
+            raise NoDocumentError(number)
 
 
 def _lesson(entry: Entry) -> Lesson:

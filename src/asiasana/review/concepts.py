@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from asiasana.review.database import NotFoundError
 from asiasana.vocabulary import Vocabulary
 from asiasana.vocabulary.labels import ALTERNATIVE
@@ -28,6 +30,14 @@ def name(vocabulary: Vocabulary, concept: int, language: str) -> dict[str, Any]:
 def context(vocabulary: Vocabulary, concept: int, language: str) -> str:
     """The broader concepts, which tell namesakes apart."""
     return ", ".join(vocabulary.label(c, language) for c in vocabulary.broader[concept].tolist())
+
+
+def groups(vocabulary: Vocabulary, uri: str) -> list[str]:
+    """The schemes, collections and types that have this concept as a member."""
+    members = vocabulary.members
+    places = np.flatnonzero(members.indices == vocabulary.index(uri))
+    owners = np.searchsorted(members.indptr, places, "right") - 1 - len(vocabulary)
+    return [vocabulary.groups[owner] for owner in owners.tolist() if owner >= 0]
 
 
 def describe(vocabulary: Vocabulary, concept: int, language: str) -> dict[str, Any]:

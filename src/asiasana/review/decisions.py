@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from asiasana.review.database import now
@@ -27,12 +28,16 @@ class Decision(NamedTuple):
 
 @dataclass
 class Review:
-    """`decisions` are those in force, and `steps` is how many times one can undo."""
+    """`decisions` are those in force, and `history` the steps that one can undo, oldest first."""
 
     reviewer: str
     finished_at: str | None = None
     decisions: list[Decision] = field(default_factory=list)
-    steps: int = 0
+    history: list[list[Decision]] = field(default_factory=list)
+
+    @property
+    def steps(self) -> int:
+        return len(self.history)
 
 
 def agreed(reviews: Iterable[Review]) -> tuple[list[Decision], list[Decision]]:
@@ -58,9 +63,11 @@ def reviews_of(connection: sqlite3.Connection, document: int) -> dict[str, Revie
             "WHERE document = ? AND reviewer = ? AND undone_at IS NULL ORDER BY id",
             [document, reviewer],
         ).fetchall()
-        latest = {each.key: each for each in (Decision(*row[1:]) for row in log)}
+        steps = groupby(log, lambda row: row["step"])
+        history = [[Decision(*row[1:]) for row in rows] for _, rows in steps]
+        latest = {each.key: each for step in history for each in step}
         standing = [each for each in latest.values() if each.verdict != "clear"]
-        reviews[reviewer] = Review(reviewer, finished_at, standing, len({row[0] for row in log}))
+        reviews[reviewer] = Review(reviewer, finished_at, standing, history)
     return reviews
 
 
@@ -96,11 +103,16 @@ def undo(connection: sqlite3.Connection, document: int, reviewer: str) -> None:
 
 
 def finish(connection: sqlite3.Connection, document: int, reviewer: str, finished: bool) -> None:
-    connection.execute(
-        "INSERT INTO reviews VALUES (?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET finished_at = excluded.finished_at",
-        [document, reviewer, now() if finished else None],
-    )
+    """Finishing twice keeps the first time."""
+    if finished:
+        connection.execute(
+            "INSERT INTO reviews VALUES (?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET finished_at = coalesce(finished_at, excluded.finished_at)",
+            [document, reviewer, now()],
+        )
+    else:
+        reopening = "UPDATE reviews SET finished_at = NULL WHERE document = ? AND reviewer = ?"
+        connection.execute(reopening, [document, reviewer])
 
 
 def revise(connection: sqlite3.Connection, project: str) -> None:

@@ -12,6 +12,8 @@ from asiasana.corpus.marc import MarcRecord
 from asiasana.corpus.suggestion import Mention, Suggestion
 from asiasana.review.database import now
 from asiasana.review.decisions import Review, reviews_of
+from asiasana.review.names import folded
+from asiasana.review.schema import text_digest
 from asiasana.vocabulary.labels import tidy
 
 SUGGESTIONS = 30
@@ -22,11 +24,19 @@ _SURE_OF = 3  # suggestions
 
 
 class Entry(NamedTuple):
+    """`fixed` says that somebody has seen or judged the suggestions, which then never change."""
+
     number: int
     title: str
     document: Document
     suggestions: list[Suggestion]
     reviews: dict[str, Review]
+    digest: str = ""
+    fixed: bool = True
+
+    def review_of(self, reviewer: str) -> Review:
+        own = (each for name, each in self.reviews.items() if folded(name) == folded(reviewer))
+        return next(own, Review(reviewer))
 
 
 def insert(
@@ -49,9 +59,10 @@ def insert(
     opening = document.metadata.get("title") or document.text[: 10 * _TITLE].strip()
     heading = opening.partition("\n")[0]
     title = tidy(heading if len(heading) > _GREETING else opening)[:_TITLE]
+    of_text = text_digest(document.text, document.metadata)
     [number] = connection.execute(
-        "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
-        [project, name, title, digest, _certainty(suggestions), now()],
+        "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL, ?) RETURNING id",
+        [project, name, title, digest, _certainty(suggestions), now(), of_text],
     ).fetchone()
     columns = _packed(suggestions), document.metadata, document.subjects, document.marc
     connection.execute(
@@ -77,20 +88,21 @@ def load(connection: sqlite3.Connection, number: int) -> Entry:
         Suggestion(uri, label, notation, score, tuple(Mention(a, b, text[a:b]) for a, b in spans))
         for uri, label, notation, score, spans in json.loads(row["suggestions"])
     ]
-    return Entry(number, row["title"], document, suggestions, reviews_of(connection, number))
+    reviews = reviews_of(connection, number)
+    fixed = bool(row["shown_at"] or reviews)
+    return Entry(number, row["title"], document, suggestions, reviews, row["digest"], fixed)
 
 
-def resuggest(
-    connection: sqlite3.Connection, number: int, suggestions: Sequence[Suggestion]
-) -> None:
-    """Replace the suggestions, unless someone has begun: all reviewers must see the same ones."""
-    if not reviews_of(connection, number):
+def fix(connection: sqlite3.Connection, number: int, suggestions: Sequence[Suggestion]) -> None:
+    """Store the suggestions that all reviewers will see, unless someone has seen the old ones."""
+    if connection.execute(
+        "UPDATE documents SET certainty = ?, shown_at = ? WHERE id = ? AND shown_at IS NULL "
+        "AND NOT EXISTS (SELECT 1 FROM reviews WHERE document = id)",
+        [_certainty(suggestions), now(), number],
+    ).rowcount:
         packed = json.dumps(_packed(suggestions))
         connection.execute(
             "UPDATE contents SET suggestions = ? WHERE document = ?", [packed, number]
-        )
-        connection.execute(
-            "UPDATE documents SET certainty = ? WHERE id = ?", [_certainty(suggestions), number]
         )
 
 

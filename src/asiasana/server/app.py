@@ -1,16 +1,22 @@
 """The ASGI application."""
 
+from dataclasses import replace
+from typing import Any
+
 from fastapi import FastAPI
 
 from asiasana import __version__
+from asiasana.server.examples import add_examples
 from asiasana.server.guard import Guard
 from asiasana.server.intake import Admission
+from asiasana.server.keys import kept_token
 from asiasana.server.problems import RESPONSES, answer_with_problems
 from asiasana.server.routes import (
     arpa,
     concepts,
     exports,
     pages,
+    people,
     projects,
     rating,
     reconcile,
@@ -24,6 +30,8 @@ from asiasana.server.workers import Workers
 
 def create_app(settings: Settings, *, in_worker: bool = False) -> FastAPI:
     """Open the models. Workers are spawned, so a script must guard its `__main__`."""
+    if not settings.token:
+        settings = replace(settings, token=kept_token(settings.database))
     workers = None if in_worker else Workers(settings, create_app)
     service = Service(settings, workers)
     app = FastAPI(
@@ -42,8 +50,18 @@ def create_app(settings: Settings, *, in_worker: bool = False) -> FastAPI:
     app.state.service = service
     answer_with_problems(app)
     # Routes are tried in order, and `suggest` is the one in a hurry.
-    for module in (suggest, projects, concepts, arpa, reconcile, review, exports, rating, pages):
+    public = suggest, projects, concepts, arpa, reconcile
+    for module in (*public, people, review, exports, rating, pages):
         app.include_router(module.router)
+    describe = app.openapi
+
+    def with_examples() -> dict[str, Any]:
+        description = describe()
+        for project in service.projects()[:1]:
+            add_examples(description, project)
+        return description
+
+    app.openapi = with_examples  # type: ignore[method-assign]
     if workers:
         app.add_middleware(Admission, settings, workers)
         app.add_middleware(AfterLearning, service)

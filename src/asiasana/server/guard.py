@@ -95,13 +95,9 @@ class Guard:
 
     def _lacks_token(self, headers: Headers) -> Response | None:
         token = self.settings.token
-        if not token:
-            if self.settings.exposed or "forwarded" in headers or "x-forwarded-for" in headers:
-                return problem(403, "Reviews are closed to other machines. Set ASIASANA_TOKEN.")
+        if token and secrets.compare_digest(bearer(headers).encode(), token.encode()):
             return None
-        if secrets.compare_digest(bearer(headers).encode(), token.encode()):
-            return None
-        detail = "Send the server's token as 'Authorization: Bearer TOKEN'."
+        detail = "Send the token that the server printed, as 'Authorization: Bearer TOKEN'."
         return problem(401, detail, {"www-authenticate": "Bearer"})
 
 

@@ -1,5 +1,6 @@
 """Reads each request's body within the limits, and chooses the process that answers it."""
 
+import asyncio
 import re
 
 from starlette.datastructures import Headers
@@ -13,6 +14,7 @@ from asiasana.server.workers import Workers, replaying
 SMALL, HUGE = 32_000, 1_000_000  # bytes of body, or characters of work
 _UPLOADS = re.compile(r".*/(files|suggest-file)")
 _AT_ONCE = 5  # requests of the largest size that may wait in memory
+STALL = 30  # seconds in which a body must end, or grow by SMALL
 
 
 class HandOver(Exception):
@@ -36,13 +38,22 @@ class Admission:
         declared = int(Headers(scope=scope).get("content-length", 0))
         chunks, size, more = [], 0, True
         try:
-            while more and max(size, declared) <= limit and (size <= SMALL or self.room > 0):
-                message = await receive()
-                if message["type"] == "http.disconnect":
-                    return
-                chunks.append(chunk := message.get("body", b""))
-                size, self.room = size + len(chunk), self.room - len(chunk)
-                more = message.get("more_body", False)
+            try:
+                async with asyncio.timeout(STALL) as patience:
+                    while (
+                        more and max(size, declared) <= limit and (size <= SMALL or self.room > 0)
+                    ):
+                        message = await receive()
+                        if message["type"] == "http.disconnect":
+                            return
+                        chunks.append(chunk := message.get("body", b""))
+                        if (size + len(chunk)) // SMALL > size // SMALL:
+                            patience.reschedule(asyncio.get_running_loop().time() + STALL)
+                        size, self.room = size + len(chunk), self.room - len(chunk)
+                        more = message.get("more_body", False)
+            except TimeoutError:
+                detail = f"The request stalled for {STALL} seconds. Send it again."
+                return await problem(408, detail, {"connection": "close"})(scope, receive, send)
             if max(size, declared) > limit:
                 option = "--max-upload" if upload else "--max-request"
                 detail = f"The request is over the limit of {limit:,} bytes. See {option}."

@@ -3,12 +3,13 @@
 import json
 import secrets
 from collections.abc import Iterable
-from hashlib import sha256
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from asiasana.errors import InputError
-from asiasana.plumbing.files import read_text, replacing
+from asiasana.plumbing.files import read_text
+from asiasana.server.keys import write_secret
 
 if TYPE_CHECKING:
     from asiasana.evaluation.blind import BlindTest
@@ -23,32 +24,44 @@ class Rater(NamedTuple):
 
 
 class Raters:
+    """The secrets are kept with the test, and read each time: a link is as good as that file."""
+
     def __init__(self, folders: Iterable[Path]) -> None:
-        self.all = [rater for folder in folders for rater in _raters_of(folder)]
-        # By digest, so that the time of a look-up tells nothing of a secret.
-        self._by_digest = {_digest(rater.secret): rater for rater in self.all}
+        self._tests = list(map(_opened, folders))
 
     def find(self, secret: str) -> Rater | None:
-        return self._by_digest.get(_digest(secret))
+        for test in self._tests:
+            with suppress(InputError):
+                for name, own in _links(test).items():
+                    if name in test.raters and secrets.compare_digest(
+                        own.encode(), secret.encode()
+                    ):
+                        return Rater(test, name, own)
+        return None
+
+    def everyone(self) -> list[Rater]:
+        """A rater who has no link gets a new one."""
+        raters = []
+        for test in self._tests:
+            known = _links(test)
+            links = {name: known.get(name) or secrets.token_urlsafe(18) for name in test.raters}
+            if links != known:
+                write_secret(test.folder / LINKS, json.dumps(links, ensure_ascii=False, indent=1))
+            raters += [Rater(test, name, secret) for name, secret in links.items()]
+        return raters
 
 
-def _raters_of(folder: Path) -> list[Rater]:
-    """The secrets are kept with the test, so links outlive the server."""
+def _opened(folder: Path) -> "BlindTest":
     from asiasana.evaluation.blind import BlindTest
 
-    test, path = BlindTest.open(folder), Path(folder, LINKS)
+    return BlindTest.open(folder)
+
+
+def _links(test: "BlindTest") -> dict[str, str]:
+    path = test.folder / LINKS
     try:
         known = dict(json.loads(read_text(path))) if path.exists() else {}
     except (TypeError, ValueError) as error:
         remedy = "Remove the file to get new links."
         raise InputError("these links are damaged", path=path, remedy=remedy) from error
-    links = {name: str(known.get(name) or secrets.token_urlsafe(18)) for name in test.raters}
-    if links != known:
-        with replacing(path) as file:
-            file.write(json.dumps(links, ensure_ascii=False, indent=1).encode())
-        path.chmod(0o600)
-    return [Rater(test, name, secret) for name, secret in links.items()]
-
-
-def _digest(secret: str) -> bytes:
-    return sha256(secret.encode()).digest()
+    return {name: str(secret) for name, secret in known.items() if secret}

@@ -7,14 +7,29 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 
 from asiasana.errors import AsiasanaError, InputError, LimitError
-from asiasana.review.database import NotFoundError
+from asiasana.plumbing.files import DISK_FULL
+from asiasana.review.collection import FinishedError, NoDocumentError
+from asiasana.review.database import ConflictError, DiskFullError, NotFoundError, StorageError
+from asiasana.review.people import NameTakenError
 
 MEDIA_TYPE = "application/problem+json"
-_STATUSES = ((NotFoundError, 404), (LimitError, 413), (InputError, 400), (AsiasanaError, 503))
+_FULL = 507, "disk_full"
+_OUTCOMES: dict[type, tuple[int, str | None]] = {
+    NoDocumentError: (404, "no_document"),
+    NotFoundError: (404, None),
+    FinishedError: (409, "finished"),
+    NameTakenError: (409, "name_taken"),
+    ConflictError: (409, None),
+    LimitError: (413, None),
+    InputError: (400, None),
+    DiskFullError: _FULL,
+    StorageError: (503, "storage"),
+    AsiasanaError: (503, None),
+}
 
 
 class Problem(BaseModel):
@@ -22,6 +37,7 @@ class Problem(BaseModel):
     title: str
     status: int
     detail: str
+    code: str | None = Field(None, description="The cause, where the status leaves it open.")
 
 
 # For the OpenAPI description. With these, FastAPI leaves out its own 422.
@@ -30,18 +46,24 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
         "description": meaning,
         "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
     }
-    for status, meaning in (("4XX", "The request is refused"), (503, "Try again later"))
+    for status, meaning in (("4XX", "The request is refused"), ("5XX", "Try again later"))
 }
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+def problem(
+    status: int,
+    detail: str,
+    headers: Mapping[str, str] | None = None,
+    code: str | None = None,
+    **more: Any,
+) -> JSONResponse:
     printable = detail.encode(errors="backslashreplace").decode()
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=printable)
-    return JSONResponse(body.model_dump(), status, headers, MEDIA_TYPE)
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=printable, code=code)
+    return JSONResponse(body.model_dump(exclude_none=True) | more, status, headers, MEDIA_TYPE)
 
 
 def answer_with_problems(app: FastAPI) -> None:
-    for kind in (AsiasanaError, HTTPException, RequestValidationError, ValidationError):
+    for kind in (AsiasanaError, OSError, HTTPException, RequestValidationError, ValidationError):
         app.add_exception_handler(kind, _answer)
 
 
@@ -55,4 +77,13 @@ async def _answer(_: Request, error: Exception) -> JSONResponse:
             for fault in error.errors()[:5]
         ]
         return problem(400, "; ".join(faults))
-    return problem(next(code for kind, code in _STATUSES if isinstance(error, kind)), str(error))
+    if is_disk_full(error):
+        return problem(_FULL[0], "The server's disk is full. Free some space.", code=_FULL[1])
+    if isinstance(error, OSError):
+        return problem(503, f"The server cannot use a file: {error.strerror}.", code="storage")
+    status, code = next(outcome for kind, outcome in _OUTCOMES.items() if isinstance(error, kind))
+    return problem(status, str(error), code=code)
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return any(getattr(each, "errno", None) in DISK_FULL for each in (error, error.__cause__))

@@ -2,16 +2,13 @@
 
 import gc
 import logging
-import secrets
 import signal
 import socket
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
@@ -23,6 +20,7 @@ from asiasana.indexer import Indexer
 from asiasana.plumbing.files import AnyPath
 from asiasana.plumbing.progress import progress
 from asiasana.server.app import create_app
+from asiasana.server.scratch import scratch_folder
 from asiasana.server.service import Service
 from asiasana.server.settings import Settings, ip_address
 
@@ -42,15 +40,12 @@ def serve(
 
     `queue` is added to the first project's documents, and `options` are fields of `Settings`.
     """
-    with _ending_cleanly(), TemporaryDirectory(prefix="asiasana-") as scratch:
+    with _ending_cleanly(), scratch_folder() as scratch:
         given = models or {"example": Indexer.example()}
         folders = {
             name: _folder(given[name], Path(scratch, str(n))) for n, name in enumerate(given)
         }
         settings = Settings(folders, **options)
-        invented = settings.exposed and not settings.token
-        if invented:
-            settings = replace(settings, token=secrets.token_urlsafe(24))
         with _listen(settings.host, port) as listener:
             app = create_app(settings)
             first = app.state.service.projects()[0]
@@ -58,7 +53,7 @@ def serve(
             if added.numbers:
                 log.info("Queued %d new documents of %d.", added.new, len(added.numbers))
             listener.listen(2048)
-            _announce(app.state.service, listener.getsockname()[1], invented)
+            _announce(app.state.service, listener.getsockname()[1], not settings.token)
             gc.freeze()  # later collections need not walk all that was imported
             # No access log: ARPA and search have users' text in the query string.
             config = uvicorn.Config(
@@ -109,16 +104,13 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _announce(service: Service, port: int, invented_token: bool) -> None:
+def _announce(service: Service, port: int, with_token: bool) -> None:
     settings, address = service.settings, ip_address(service.settings.host)
     host = "localhost" if address and address.is_unspecified else settings.host
     own = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    url = (settings.public_url or own).rstrip("/")
+    url = service.url = (settings.public_url or own).rstrip("/")
     lines = [f"Serving {', '.join(settings.models)} at {own}"]
-    secret = f"#token={quote(settings.token or '')}" if invented_token else ""
+    secret = f"#token={quote(settings.token or '')}" if with_token else ""
     lines += [f"  review page  {url}/{secret}", f"  API          {url}/docs"]
     lines += [f"  decisions    {service.database.path}"]
-    lines += [f"  rater {r.name}  {url}/rate#{r.secret}" for r in service.raters.all]
-    if invented_token:
-        lines.append("That token lasts until the server stops. Set ASIASANA_TOKEN to keep one.")
-    log.info("\n".join(lines))
+    log.info("\n".join(lines + service.new_links()))

@@ -2,10 +2,28 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import Depends
+from fastapi.security import HTTPBearer
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from asiasana.corpus.document import MAX_CHARACTERS, Document
+from asiasana.plumbing.files import printable
+from asiasana.vocabulary.labels import tidy
 
+# The guard checks the token; this tells the API's description of it.
+TOKEN = Depends(
+    HTTPBearer(scheme_name="Token", auto_error=False, description="The server prints it at start.")
+)
+
+
+def _words(text: str) -> str:
+    if not (words := tidy(printable(text))):
+        raise ValueError("this is empty")
+    return words
+
+
+Name = Annotated[str, Field(max_length=100), AfterValidator(_words)]
+Keyword = Annotated[str, Field(max_length=300), AfterValidator(_words)]
 Language = Annotated[str | None, Field(max_length=35, description="The language of the labels.")]
 Uri = Annotated[str, Field(min_length=1, max_length=2000)]
 
@@ -17,7 +35,7 @@ class Strict(BaseModel):
 
 
 class TextRequest(Strict):
-    text: str = Field(examples=["Koira tarvitsee liikuntaa."])
+    text: str
     document_id: str | None = Field(None, max_length=2000)
     metadata: dict[str, str] = Field({}, description="A title and an abstract count as text.")
 

@@ -13,7 +13,7 @@ from asiasana.errors import AsiasanaError
 from asiasana.review.database import Database, NotFoundError
 from asiasana.server.batching import Batcher
 from asiasana.server.intake import HUGE, SMALL, HandOver
-from asiasana.server.links import Raters
+from asiasana.server.links import Rater, Raters
 from asiasana.server.projects import Project
 from asiasana.server.settings import Settings
 from asiasana.server.workers import Workers
@@ -31,11 +31,14 @@ class Service:
         self.settings, self.workers = settings, workers
         self.database, self.batcher = Database(settings.database), Batcher()
         self.raters = Raters(settings.blind_tests)
+        self.url = (settings.public_url or "").rstrip("/")
+        self._told: list[Rater] = []
         self._projects: dict[str, Project] = {}
         self._lessons: dict[str, tuple[object, asyncio.Task[None]]] = {}
         if workers:
             with self.database.reading():  # a bad database or model stops the start
                 self.projects()
+            self.raters.everyone()
 
     def project(self, name: str) -> Project:
         if name not in self._projects:
@@ -49,6 +52,12 @@ class Service:
 
     def projects(self) -> list[Project]:
         return list(map(self.project, self.settings.models))
+
+    def new_links(self) -> list[str]:
+        """A line for each rater whose link has not been told yet, such as after a revocation."""
+        told, self._told = {each.secret for each in self._told}, self.raters.everyone()
+        new = (each for each in self._told if each.secret not in told)
+        return [f"  rater {name}  {self.url}/rate#{secret}" for _, name, secret in new]
 
     def hand_over(self, size: int = HUGE) -> None:
         """Leave the request to a worker if it is as slow as indexing a long text of this size."""
@@ -87,6 +96,9 @@ class Service:
                 project.refresh()
             except Exception:  # a model that fails in a new way must not end the watch
                 log.exception("Still serving the old model of %s.", project.id)
+        with suppress(AsiasanaError, OSError):  # until it is mended, no link is good
+            if lines := self.new_links():
+                log.info("\n".join(["New links:", *lines]))
 
     def _revisions(self) -> dict[str, str]:
         with suppress(AsiasanaError, OSError):  # the requests that need the database say why

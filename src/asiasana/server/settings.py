@@ -11,11 +11,15 @@ from asiasana.errors import InputError
 
 DATABASE = Path("asiasana-review.sqlite")
 SHORTEST_TOKEN = 16
+TOKEN_FORM = rf"[!-~]{{{SHORTEST_TOKEN},}}"
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`models` are model folders by project id. docs/deploying.md describes the rest."""
+    """`models` are model folders by project id. docs/deploying.md describes the rest.
+
+    With no `token`, the one that is kept beside the database is used.
+    """
 
     models: Mapping[str, Path]
     database: Path = DATABASE
@@ -40,7 +44,7 @@ class Settings:
         for url in filter(None, [self.public_url, *self.allow_origins]):
             if url != "*" or url == self.public_url:
                 origin_of(url)
-        if self.token and not re.fullmatch(rf"[!-~]{{{SHORTEST_TOKEN},}}", self.token):
+        if self.token and not re.fullmatch(TOKEN_FORM, self.token):
             raise InputError(
                 f"the token needs {SHORTEST_TOKEN} or more ASCII characters and no spaces",
                 remedy="Set a longer ASIASANA_TOKEN.",

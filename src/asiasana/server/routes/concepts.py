@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from asiasana.review import concepts
-from asiasana.review.search import LONGEST_QUERY, How
+from asiasana.review.search import LONGEST_QUERY, How, is_certain
 from asiasana.server.schemas import Concept, Language, Uri
 from asiasana.server.service import TheProject
 
@@ -18,6 +18,7 @@ class Found(Concept):
     match: How
     matched_label: str | None = Field(description="The label that matched, unless it is hidden.")
     context: str = Field(description="The labels of the broader concepts.")
+    certain: bool = Field(description="It is the first, no guess, and has no rival.")
 
 
 class Described(Concept):
@@ -38,12 +39,14 @@ def search(
 ) -> Any:
     """Find concepts by a label that is begun, inflected or misspelled, or by notation or URI."""
     finder, language = project.search, project.label_language(language)
+    hits = finder.find(query, language, max(limit, 5))  # enough to see a rival
     return {
         "results": [
             concepts.name(finder.vocabulary, hit.concept, language)
             | {"score": hit.score, "match": hit.how, "matched_label": hit.name}
             | {"context": concepts.context(finder.vocabulary, hit.concept, language)}
-            for hit in finder.find(query, language, limit)
+            | {"certain": hit is hits[0] and is_certain(hits)}
+            for hit in hits[:limit]
         ]
     }
 

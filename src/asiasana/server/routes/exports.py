@@ -1,16 +1,16 @@
 """What comes of the reviews: files, and how well the reviewers agree."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Response
 from fastapi import Path as InPath
 
 from asiasana.errors import InputError
-from asiasana.review.exports import Content, consistency, export
-from asiasana.server.routes.review import TOKEN, Name
-from asiasana.server.schemas import Language
+from asiasana.review.agreement import pairwise_consistency
+from asiasana.review.exports import Content, export
+from asiasana.server.schemas import TOKEN, Language, Name
+from asiasana.server.scratch import all_scratch_in, scratch_folder
 from asiasana.server.service import TheProject, TheService
 
 _BYTES = "application/octet-stream"
@@ -27,14 +27,14 @@ def download(
     service: TheService,
     project: TheProject,
     content: Content,
-    ending: Annotated[str, InPath(pattern="^[a-z]{1,10}$", examples=["jsonl"])],
+    ending: Annotated[str, InPath(pattern="^[a-z]{1,10}$")],
     reviewer: Name | None = None,
     language: Language = None,
 ) -> Response:
     """The accepted subjects, a training corpus or the log, of one reviewer or of all."""
     service.hand_over()
     name, language = f"{content}.{ending}", project.label_language(language)
-    with TemporaryDirectory(prefix="asiasana-") as folder:
+    with scratch_folder() as folder, all_scratch_in(folder):
         path = Path(folder, name)
         whose = {"reviewer": reviewer, "language": language}
         try:
@@ -53,6 +53,6 @@ def reviewers(project: TheProject) -> dict[str, int]:
 
 @router.get("/consistency")
 def agreement(service: TheService, project: TheProject) -> list[dict[str, Any]]:
-    """Rolling's consistency of every two reviewers who have finished the same documents."""
+    """Rolling's consistency of every two reviewers who have judged the same documents."""
     service.hand_over()
-    return consistency(project.collection, project.stored)
+    return pairwise_consistency(project.collection, project.stored.vocabulary)

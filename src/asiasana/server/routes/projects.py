@@ -40,9 +40,9 @@ class About(BaseModel):
 
 
 class Sample(Strict):
-    text: str = Field(examples=["Koira tarvitsee liikuntaa."])
+    text: str
     languages: list[Annotated[str, Field(min_length=2, max_length=3)]] = Field(
-        min_length=1, max_length=20, examples=[["fi", "sv", "en"]]
+        min_length=1, max_length=20
     )
 
 

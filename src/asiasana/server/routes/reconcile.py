@@ -2,10 +2,11 @@
 
 from html import escape
 from typing import Annotated, Any
+from urllib.parse import unquote
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import Field, TypeAdapter
 
 from asiasana import __version__
@@ -27,7 +28,7 @@ router = APIRouter(prefix="/reconcile/{project_id}", tags=["Reconciliation"])
 
 
 class Queries(Strict):
-    queries: str = Field(examples=['{"q0": {"query": "koiria"}}'])
+    queries: str
 
 
 class ReconciliationQuery(Strict):
@@ -61,7 +62,7 @@ def manifest(
         "identifierSpace": namespace(project) or f"{url}/",
         "schemaSpace": _SKOS,
         "defaultTypes": _TYPES,
-        "view": {"url": "{{id}}"},
+        "view": {"url": f"{url}/{language}/view?id={{{{id}}}}"},
         "preview": {"url": f"{url}/{language}/preview?id={{{{id}}}}", "width": 400, "height": 160},
         "suggest": {"entity": {"service_url": url, "service_path": f"/{language}/suggest"}},
     }
@@ -88,10 +89,22 @@ def suggest_entities(
     return {"result": [_entity(search, hit, language) | {"notable": _TYPES} for hit in hits]}
 
 
+@router.get("/{language}/view", response_class=HTMLResponse, responses={303: {}})
+def view(project: TheProject, request: Request, language: str, id: Uri) -> Response:
+    """Go to the concept's own web page, or show its preview if its URI is no web address."""
+    vocabulary, uri = project.stored.vocabulary, _identifier(project, request, id)
+    # Where the client did not encode the id, the browser has kept its #part, and will add it.
+    known = vocabulary.successors(uri) or any(u.startswith(f"{uri}#") for u in vocabulary.uris)
+    if known and uri.lower().startswith(("http://", "https://")):
+        return RedirectResponse(uri, 303)
+    return preview(project, request, language, id)
+
+
 @router.get("/{language}/preview", response_class=HTMLResponse)
-def preview(project: TheProject, language: str, id: Uri) -> HTMLResponse:
+def preview(project: TheProject, request: Request, language: str, id: Uri) -> HTMLResponse:
     vocabulary, language = project.stored.vocabulary, project.label_language(language)
-    about = concepts.describe(vocabulary, concepts.look_up(vocabulary, id), language)
+    concept = concepts.look_up(vocabulary, _identifier(project, request, id))
+    about = concepts.describe(vocabulary, concept, language)
     lines = [
         " › ".join(each["label"] for each in about["path"][-4:]),
         ", ".join(dict.fromkeys([*about["alternative_labels"], *about["labels"].values()])),
@@ -104,6 +117,13 @@ def preview(project: TheProject, language: str, id: Uri) -> HTMLResponse:
     )
     policy = "default-src 'none'; style-src 'unsafe-inline'"
     return HTMLResponse(page, headers={"content-security-policy": policy})
+
+
+def _identifier(project: Project, request: Request, decoded: str) -> str:
+    """Some clients percent-encode the id that they put in an address, and some do not."""
+    written = request.url.query.removeprefix("id=")
+    readings = decoded, written, unquote(written)
+    return next(filter(project.stored.vocabulary.successors, readings), decoded)
 
 
 def _reconcile(

@@ -1,43 +1,30 @@
 """The queue of documents, and each person's decisions on them."""
 
-import getpass
-from contextlib import suppress
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Path, Query, UploadFile
-from fastapi.security import HTTPBearer
-from pydantic import AfterValidator, Field
+from fastapi import APIRouter, Path, Query, UploadFile
+from pydantic import Field
 
 from asiasana.errors import AsiasanaError, InputError
-from asiasana.plumbing.files import printable
 from asiasana.review import concepts
-from asiasana.review.collection import Stage
+from asiasana.review.collection import NoDocumentError, Stage
 from asiasana.review.decisions import Decision, Review, Verdict
 from asiasana.review.entries import Entry
-from asiasana.review.exports import ENDINGS, marc_fields
-from asiasana.server.forms import read_uploads
+from asiasana.review.exports import marc_fields
+from asiasana.review.given import given_subjects
 from asiasana.server.intake import SMALL
+from asiasana.server.problems import problem
 from asiasana.server.projects import Project
 from asiasana.server.routes.suggest import explained
-from asiasana.server.schemas import Language, Strict, TextRequest, Uri
+from asiasana.server.schemas import TOKEN, Keyword, Language, Name, Strict, TextRequest, Uri
 from asiasana.server.service import TheProject, TheService
-from asiasana.vocabulary.labels import tidy
+from asiasana.server.uploads import described, read_uploads
 
 _PROBLEMS_SHOWN = 20
 
-# The guard checks the token; this tells the API's description of it.
-TOKEN = Depends(HTTPBearer(auto_error=False, description="Needed if the server has a token."))
 router = APIRouter(prefix="/review", tags=["Review"], dependencies=[TOKEN])
 
-
-def _words(text: str) -> str:
-    if not (words := tidy(printable(text))):
-        raise ValueError("this is empty")
-    return words
-
-
-Name = Annotated[str, Field(max_length=100), AfterValidator(_words)]
-Number = Annotated[int, Path(ge=1, le=2**53)]
+Number = Annotated[int, Path(ge=1, le=2**53, description="The `id` of a document in the queue.")]
 
 
 class ByReviewer(Strict):
@@ -45,29 +32,27 @@ class ByReviewer(Strict):
     language: Language = None
 
 
+class Change(ByReviewer):
+    """With the two optional fields, a change is safe to send again, and however late."""
+
+    change: str | None = Field(None, max_length=64, description="Any id: it is made only once.")
+    digest: str | None = Field(None, max_length=64, description="That of the document meant.")
+
+
 class Choice(Strict):
     """On a concept or on a free keyword."""
 
     uri: Uri | None = None
-    keyword: Annotated[str, Field(max_length=300), AfterValidator(_words)] | None = None
+    keyword: Keyword | None = None
     verdict: Verdict
 
 
-class Step(ByReviewer):
+class Step(Change):
     decisions: list[Choice] = Field(min_length=1, max_length=200)
 
 
-class Finishing(ByReviewer):
-    finished: bool = True
-
-
-@router.get("/session")
-async def session(service: TheService) -> dict[str, Any]:
-    """What the page needs to begin. Without a token, the reviewer is the user of this machine."""
-    user = None
-    with suppress(KeyError, OSError):
-        user = None if service.settings.token else getpass.getuser()
-    return {"reviewer": user, "formats": ENDINGS}
+class Finishing(Change):
+    finished: bool = Field(True, description="False reopens the review.")
 
 
 @router.get("/{project_id}/documents")
@@ -83,7 +68,8 @@ def queue(
     documents, counts = project.collection.queue(
         reviewer, stage, uncertain_first=order == "uncertain", offset=offset, limit=limit
     )
-    return {"documents": documents, "counts": counts}
+    begun = project.collection.unfinished(reviewer)
+    return {"documents": documents, "counts": counts, "begun": begun}
 
 
 @router.post("/{project_id}/documents")
@@ -95,17 +81,19 @@ def add_text(project: TheProject, text: TextRequest) -> dict[str, Any]:
 
 
 @router.post("/{project_id}/files")
-def add_files(service: TheService, project: TheProject, file: list[UploadFile]) -> dict[str, Any]:
+def add_files(service: TheService, project: TheProject, file: list[UploadFile]) -> Any:
     """Queue the documents of files in any input format. What cannot be read is reported."""
     service.hand_over(SMALL + 1)
     problems: list[AsiasanaError] = []
-    with read_uploads(file, problems.append) as documents:
+    with read_uploads(file, service.settings.max_upload, problems.append) as documents:
         numbers, new = project.collection.add(documents, project.indexer)
     shown = list(map(str, problems[:_PROBLEMS_SHOWN]))
+    unread = list(map(described, problems[:_PROBLEMS_SHOWN]))
     if not numbers:
-        raise InputError("\n".join(shown) or "the files hold no documents")
+        detail = "\n".join(shown) or "the files hold no documents"
+        return problem(400, detail, code="no_documents", unread=unread)
     counts = {"documents": len(numbers), "new": new, "failures": len(problems)}
-    return {"first": numbers[0], **counts, "problems": shown}
+    return {"first": numbers[0], **counts, "problems": shown, "unread": unread}
 
 
 @router.get("/{project_id}/documents/{number}")
@@ -115,10 +103,11 @@ def open_document(
     """The text, its suggestions and this reviewer's decisions. Others' decisions are not shown."""
     language, entry = project.label_language(who.language), project.collection.entry(number)
     service.hand_over(len(entry.document.text) // 10)  # a thread will do for a hundred pages
-    entry = project.collection.refreshed(entry, project.indexer)
-    document, own = entry.document, entry.reviews.get(who.reviewer, Review(who.reviewer))
+    entry = project.collection.shown(entry, project.indexer)
+    document, own = entry.document, entry.review_of(who.reviewer)
     return {
         "id": number,
+        "digest": entry.digest,
         "name": document.id,
         "title": entry.title,
         "text": document.text,
@@ -128,8 +117,8 @@ def open_document(
             | {"score": each.score, "mentions": [mention[:2] for mention in each.mentions]}
             for each in entry.suggestions
         ],
-        "given": _given(project, entry, language),
-        "others": [name for name in entry.reviews if name != who.reviewer],
+        "given": given_subjects(document, project.mapper, language),
+        "others": [name for name in entry.reviews if name != own.reviewer],
         "review": _shown(project, own, language),
     }
 
@@ -143,30 +132,34 @@ def remove_document(project: TheProject, number: Number) -> None:
 @router.post("/{project_id}/documents/{number}/decisions")
 def decide(project: TheProject, number: Number, step: Step) -> dict[str, Any]:
     """Store decisions as one step. They are on the disk before the answer is sent."""
-    language = project.label_language(step.language)
-    known = project.collection.entry(number)
-    decisions = [_decision(project, known, choice) for choice in step.decisions]
-    return _shown(project, project.collection.decide(number, step.reviewer, decisions), language)
+    language, entry = project.label_language(step.language), _meant(project, number, step)
+    own = entry.review_of(step.reviewer)
+    decisions = [_decision(project, entry, own, choice) for choice in step.decisions]
+    review = project.collection.decide(number, step.reviewer, decisions, change=step.change)
+    return _shown(project, review, language)
 
 
 @router.post("/{project_id}/documents/{number}/undo")
-def undo(project: TheProject, number: Number, who: ByReviewer) -> dict[str, Any]:
-    language = project.label_language(who.language)
-    return _shown(project, project.collection.undo(number, who.reviewer), language)
+def undo(project: TheProject, number: Number, who: Change) -> dict[str, Any]:
+    """Take back this reviewer's latest step."""
+    language, entry = project.label_language(who.language), _meant(project, number, who)
+    review = project.collection.undo(entry.number, who.reviewer, change=who.change)
+    return _shown(project, review, language)
 
 
 @router.post("/{project_id}/documents/{number}/finish")
 def finish(project: TheProject, number: Number, who: Finishing) -> dict[str, Any]:
-    """Only finished reviews are exported and learned from."""
-    language = project.label_language(who.language)
-    return _shown(project, project.collection.finish(number, who.reviewer, who.finished), language)
+    """Only finished reviews are exported and learned from, and only open ones can be changed."""
+    language, entry = project.label_language(who.language), _meant(project, number, who)
+    review = project.collection.finish(entry.number, who.reviewer, who.finished, change=who.change)
+    return _shown(project, review, language)
 
 
 @router.get("/{project_id}/documents/{number}/marc")
 def marc(project: TheProject, number: Number, who: Annotated[ByReviewer, Query()]) -> list[str]:
     """A MARC field for each subject that this reviewer has accepted."""
     entry = project.collection.entry(number)
-    own = entry.reviews.get(who.reviewer, Review(who.reviewer))
+    own = entry.review_of(who.reviewer)
     return marc_fields(entry, own, project.stored, project.label_language(who.language))
 
 
@@ -176,7 +169,7 @@ def explanation(
     project: TheProject,
     number: Number,
     uri: Uri,
-    wording: Literal["fi", "en"] = "fi",
+    wording: Literal["fi", "sv", "en"] = "fi",
     language: Language = None,
 ) -> dict[str, Any]:
     document = project.collection.entry(number).document
@@ -184,16 +177,15 @@ def explanation(
     return explained(project, document, uri, language, wording=wording)
 
 
-def _decision(project: Project, entry: Entry, choice: Choice) -> Decision:
+def _decision(project: Project, entry: Entry, own: Review, choice: Choice) -> Decision:
     if choice.keyword and not choice.uri:
         return Decision(None, choice.keyword, choice.verdict)
     if choice.keyword or not choice.uri:
         raise InputError("a decision is on either a uri or a keyword")
     vocabulary = project.stored.vocabulary
     # A concept that was suggested or chosen may since have left the vocabulary.
-    chosen = [each for review in entry.reviews.values() for each in review.decisions]
     labels = {each.uri: each.label for each in entry.suggestions}
-    labels |= {each.uri: each.label for each in chosen}
+    labels |= {each.uri: each.label for each in own.decisions}
     if choice.uri in labels:
         return Decision(choice.uri, labels[choice.uri], choice.verdict)
     concept = concepts.look_up(vocabulary, choice.uri)
@@ -201,12 +193,26 @@ def _decision(project: Project, entry: Entry, choice: Choice) -> Decision:
     return Decision(vocabulary.uris[concept], label, choice.verdict)
 
 
+def _meant(project: Project, number: int, change: Change) -> Entry:
+    entry = project.collection.entry(number)
+    if change.digest not in (None, entry.digest):  # the database has been replaced
+        raise NoDocumentError(number)
+    return entry
+
+
 def _shown(project: Project, review: Review, language: str) -> dict[str, Any]:
-    decisions = [
-        _named(project, uri, label, language) | {"verdict": verdict}
-        for uri, label, verdict in review.decisions
-    ]
-    return {"decisions": decisions, "finished_at": review.finished_at, "steps": review.steps}
+    def named(decisions: list[Decision]) -> list[dict[str, Any]]:
+        return [
+            _named(project, uri, label, language) | {"verdict": verdict}
+            for uri, label, verdict in decisions
+        ]
+
+    return {
+        "decisions": named(review.decisions),
+        "finished_at": review.finished_at,
+        "steps": review.steps,
+        "history": list(map(named, review.history)),
+    }
 
 
 def _named(project: Project, uri: str | None, label: str, language: str) -> dict[str, Any]:
@@ -214,14 +220,3 @@ def _named(project: Project, uri: str | None, label: str, language: str) -> dict
     if not uri or (concept := vocabulary.index(uri)) is None:
         return {"uri": uri, "label": label, "notation": None}
     return concepts.name(vocabulary, concept, language) | {"uri": uri}
-
-
-def _given(project: Project, entry: Entry, language: str) -> list[dict[str, Any]]:
-    """The subjects that came with the document, as concepts where they are such."""
-    mapper, given = project.mapper, []
-    for subject, outcome, found, _ in mapper.match(entry.document):
-        if outcome == "matched":
-            given += [concepts.name(mapper.vocabulary, concept, language) for concept in found]
-        elif subject.label:
-            given.append({"uri": None, "label": tidy(subject.label), "notation": None})
-    return given

@@ -12,10 +12,11 @@ from pydantic import Field
 from asiasana.corpus.document import Document, Subject
 from asiasana.corpus.suggestion import Suggestion
 from asiasana.errors import AsiasanaError, InputError, LimitError
-from asiasana.server.forms import form_body, read_form, read_uploads
+from asiasana.server.forms import form_body, read_form
 from asiasana.server.intake import SMALL
 from asiasana.server.projects import Project
 from asiasana.server.schemas import (
+    TOKEN,
     Choices,
     DocumentResults,
     Language,
@@ -25,6 +26,7 @@ from asiasana.server.schemas import (
     Uri,
 )
 from asiasana.server.service import Service, TheProject, TheService
+from asiasana.server.uploads import read_uploads
 
 MAX_BATCH = 10_000
 MAX_PERTURBED = 50_000  # characters; occlusion and LIME index hundreds of copies
@@ -37,7 +39,7 @@ router = APIRouter(prefix="/v1/projects/{project_id}", tags=["Subject indexing"]
 class SuggestForm(Choices):
     """A field named metadata_title, and so on, gives the document's metadata."""
 
-    text: str = Field(examples=["Koira tarvitsee liikuntaa."])
+    text: str
 
 
 class Batch(Strict):
@@ -57,7 +59,9 @@ class IndexedText(TextRequest):
 class ExplainRequest(TextRequest):
     uri: Uri | None = Field(None, description="A URI or a label; by default the best suggestion.")
     method: Literal["instant", "occlusion", "lime"] = "instant"
-    wording: Literal["fi", "en"] | None = Field(None, description="The language of the sentences.")
+    wording: Literal["fi", "sv", "en"] | None = Field(
+        None, description="The language of the sentences."
+    )
     language: Language = None
 
 
@@ -101,7 +105,7 @@ async def suggest_file(
     """Suggest subjects for the documents of files in any input format, such as PDF or MARC."""
     service.hand_over(SMALL + 1)
     documents = []
-    with read_uploads(file, _raise) as found:
+    with read_uploads(file, service.settings.max_upload, _raise) as found:
         for document in found:
             documents.append(document)
             if len(documents) > MAX_BATCH:
@@ -122,7 +126,7 @@ def explain(service: TheService, project: TheProject, question: ExplainRequest) 
     return explained(project, question.document(), question.uri, question.language, **how)
 
 
-@router.post("/learn", status_code=204, tags=["Learning"])
+@router.post("/learn", status_code=204, tags=["Learning"], dependencies=[TOKEN])
 async def learn(
     service: TheService,
     project: TheProject,
@@ -140,7 +144,7 @@ async def learn(
         if subjects and (each.text.strip() or each.metadata):
             lessons.append(replace(each.document(), subjects=subjects))
     if lessons:
-        await run_in_threadpool(project.collection.teach, lessons, project.indexer)
+        await run_in_threadpool(project.collection.teach, lessons, project.stored)
 
 
 def explained(

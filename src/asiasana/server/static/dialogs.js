@@ -1,9 +1,14 @@
-// Everything that opens over the page.
+// The reasons, the exports and the keys.
 
-import { $, announce, fill, gauge, make } from "./dom.js";
-import { inTurn, json, request } from "./http.js";
-import { documentPath, nameOf, remember, remembered, reviewPath, state, who } from "./state.js";
-import { percent, say } from "./strings.js";
+import { ask, choice, field } from "./ask.js";
+import { fill, gauge, make, options } from "./dom.js";
+import { alone } from "./haste.js";
+import { json, request } from "./http.js";
+import { language, percent, say } from "./language.js";
+import { inBrowser } from "./memory.js";
+import { announce } from "./notices.js";
+import { settled } from "./outbox.js";
+import { documentPath, nameOf, reviewPath, state, who } from "./state.js";
 
 const FORMAT_NAMES = {
   ".xlsx": "Excel",
@@ -19,42 +24,19 @@ const FORMAT_NAMES = {
   ".jsonld": "JSON-LD",
 };
 
-/** Resolves to the fields' values if the person chose the action, and else to null. */
-export function ask(title, content, action = null) {
-  const dialog = $("dialog");
-  const heading = make("h2", { id: "dialog-title", tabIndex: -1 }, title);
-  const form = make("form", { method: "dialog" }, heading, content,
-    make("div.actions", {},
-      make("button", { type: "button", onclick: () => dialog.close() }, say(action ? "cancel" : "close")),
-      action && make("button.primary", {}, action)));
-  fill(dialog, form).showModal();
-  (form.querySelector("input:not([type=checkbox]), select, textarea") ?? heading).focus();
-  return new Promise((resolve) => {
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      resolve(Object.fromEntries(new FormData(form)));
-      dialog.close();
-    };
-    dialog.onclose = () => dialog.open || resolve(null);
-  });
-}
-
-const field = (label, control) => make("label.field", {}, say(label), control);
-const options = (pairs) => pairs.map(([value, text]) => make("option", { value }, text));
 const table = (name, pairs) => make(name, {}, pairs.map(([a, b]) => [make("dt", {}, a), make("dd", {}, b)]));
 
-export function askIdentity({ token = false, wrong = false } = {}) {
-  const name = { name: "reviewer", value: state.reviewer, required: true, maxLength: 100, pattern: ".*\\S.*" };
-  return ask(say("whoAreYou"), [
-    field("name", make("input", name)),
-    token && field("token", make("input", { name: "token", type: "password", required: true })),
-    wrong && make("p", { role: "alert" }, say("wrongToken")),
-  ], say("proceed"));
-}
-
-export async function showWhy(subject) {
-  const query = { uri: subject.uri, wording: document.documentElement.lang, language: state.labels };
-  const why = await json(documentPath("explanation"), { query });
+export const showWhy = alone(async (subject) => {
+  if (!subject.uri) return announce(say("noReasons", subject.label));
+  const { document } = state;
+  const listed = document.suggestions.find(({ uri }) => uri === subject.uri);
+  const title = `${say(listed ? "why" : "whyNot")} ${nameOf(subject)}`;
+  const [path, query] = [documentPath("explanation"), { ...who(), uri: subject.uri, wording: language() }];
+  const why = await json(path, { query }).catch((error) => {
+    if (error.code !== "withheld") throw error;
+  });
+  if (document !== state.document) return;
+  if (!why) return ask(title, make("p", {}, say("withheld")));
   const factors = why.factors.filter((factor) => Math.abs(factor.contribution) >= 0.005);
   const largest = Math.max(...factors.map((factor) => Math.abs(factor.contribution)));
   const bar = ({ contribution }) =>
@@ -62,33 +44,33 @@ export async function showWhy(subject) {
       role: "img",
       ariaLabel: say(contribution < 0 ? "speaksAgainst" : "speaksFor", Math.abs(contribution).toFixed(2)),
     });
-  ask(`${say(why.status === "suggested" ? "why" : "whyNot")} ${nameOf(subject)}`, [
+  await ask(title, [
+    why.outdated && make("p.note", {}, listed ? say("outdatedScore", percent(listed.score)) : say("outdated")),
     why.summary.map((sentence) => make("p", {}, sentence)),
     factors.length && [
       make("h3", {}, say("factors")),
       table("dl.factors", factors.map((factor) => [factor.description, bar(factor)])),
     ],
-    "learned_score" in why && make("p.muted", {}, say("learned", percent(why.learned_score))),
   ]);
-}
+});
 
-export async function copyMarc() {
+export const copyMarc = alone(async () => {
   const [path, query] = [documentPath("marc"), who()];
-  const fields = await inTurn(() => json(path, { query }));
+  if (!(await settled())) return announce(say("saveFirst"));
+  const fields = await json(path, { query });
   if (!fields.length) return announce(say("nothingAccepted"));
   try {
     await navigator.clipboard.writeText(fields.join("\n"));
     announce(say("copied", fields.length));
   } catch {
     // Browsers offer no clipboard over plain HTTP, except on this machine.
-    const box = make("textarea", { value: fields.join("\n"), readOnly: true, ariaLabel: "MARC" });
-    ask(say("copyMarc"), box);
-    box.select();
+    await ask(say("copyMarc"), make("textarea", { value: fields.join("\n"), readOnly: true, ariaLabel: "MARC" }));
   }
-}
+});
 
-export async function showExport() {
-  const reviewers = Object.entries(await inTurn(() => json(reviewPath("reviewers"))));
+export const showExport = alone(async () => {
+  const saved = await settled();
+  const reviewers = Object.entries(await json(reviewPath("reviewers")));
   if (!reviewers.length) return ask(say("export"), make("p", {}, say("nothingFinished")));
   const format = make("select", { name: "ending" });
   const offer = (kind) => {
@@ -104,33 +86,38 @@ export async function showExport() {
   if (reviewers.length > 1) showConsistency(agreement);
   const chosen = await ask(say("export"), [
     make("p.muted", {}, say("exportHelp")),
+    !saved && make("p.note", {}, say("exportLacksUnsaved")),
     field("content", content),
     field("format", format),
     field("reviewer", make("select", { name: "reviewer" }, options(people))),
     agreement,
   ], say("download"));
-  if (chosen) await download(chosen.content + chosen.ending, chosen.reviewer);
-}
+  if (chosen) download(chosen.content + chosen.ending, chosen.reviewer);
+});
 
 async function download(name, reviewer) {
+  announce(say("exporting"));
   const query = { language: state.labels, ...(reviewer && { reviewer }) };
-  const href = URL.createObjectURL(await (await request(reviewPath(`export/${name}`), { query })).blob());
+  const response = await request(reviewPath(`export/${name}`), { query, lengthy: true }).catch((error) => {
+    throw error.status === 400 ? Object.assign(error, { code: "format" }) : error;
+  });
+  const href = URL.createObjectURL(await response.blob());
   make("a", { href, download: [state.project.project_id, reviewer, name].filter(Boolean).join("-") }).click();
+  announce("");
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
 async function showConsistency(place) {
-  const pairs = await json(reviewPath("consistency"));
+  const pairs = await json(reviewPath("consistency"), { lengthy: true });
   const rows = pairs.map((pair) => [pair.reviewers.join(" – "), say("shared", percent(pair.rolling), pair.documents)]);
   fill(place, rows.length && [make("h3", {}, say("consistency")), table("dl", rows)]);
 }
 
 export function showKeys(shortcuts) {
   const keys = (names) => names.flatMap((name) => [make("kbd", {}, name), " "]);
-  const onchange = ({ target }) => remember("letters", target.checked);
+  const onchange = ({ target }) => inBrowser.set("letters", target.checked);
   ask(say("keys"), [
     table("dl", shortcuts.map(({ shown, phrase }) => [keys(shown), say(phrase)])),
-    make("label.check", {},
-      make("input", { type: "checkbox", checked: remembered("letters") !== "false", onchange }), say("useKeys")),
+    choice("useKeys", { type: "checkbox", checked: inBrowser.get("letters") !== "false", onchange }),
   ]);
 }

@@ -2,8 +2,9 @@
 
 import { $, fill, gauge, make } from "./dom.js";
 import { json } from "./http.js";
-import { remember, remembered, reviewPath, state } from "./state.js";
-import { percent, say } from "./strings.js";
+import { percent, say } from "./language.js";
+import { inBrowser } from "./memory.js";
+import { reviewPath, state } from "./state.js";
 
 const PAGE = 100;
 const LONGEST = 10000;
@@ -16,25 +17,38 @@ let open;
 
 export function startQueue(onOpen) {
   open = onOpen;
-  $("#uncertain").checked = remembered("uncertain") === "true";
+  $("#uncertain").checked = inBrowser.get("uncertain") === "true";
 }
 
 export async function loadQueue() {
   const order = $("#uncertain").checked ? "uncertain" : "added";
   const turn = ++latest;
   const found = await json(reviewPath("documents"), { query: { reviewer: state.reviewer, stage, order, limit } });
-  if (turn === latest) listing = found;
+  if (turn >= (listing.turn ?? 0)) listing = { ...found, turn };
   drawQueue();
 }
 
-/** The number of the document so many places from the open one; from outside, the first. */
-export function neighbour(by) {
-  const numbers = listing.documents.map((each) => each.id);
-  const place = numbers.indexOf(state.document?.id);
-  return numbers[place < 0 ? 0 : place + by];
+/** Load the stage that has work for this person, starting from the one in view or the first. */
+export async function findWork({ anew = false } = {}) {
+  if (anew || stage === "done") [stage, limit] = ["open", PAGE];
+  await loadQueue();
+  const { counts, begun } = listing;
+  const wanted = (anew && begun?.stage) || [stage, "open", "others"].find((name) => counts[name]) || "open";
+  if (wanted === stage) return;
+  stage = wanted;
+  await loadQueue();
 }
 
-export const isQueued = (number) => listing.documents.some((each) => each.id === number);
+/** The document that this person left unfinished, or else the first. */
+export const firstToDo = () => listing.begun?.id ?? listing.documents[0]?.id;
+
+export const queued = () => listing.documents.map((each) => each.id);
+
+/** The number of the document so many places from the open one; from outside, the first. */
+export function neighbour(by) {
+  const place = queued().indexOf(state.document?.id);
+  return queued()[place < 0 ? 0 : place + by];
+}
 
 export function drawQueue() {
   const { documents, counts } = listing;
@@ -58,11 +72,11 @@ export function drawQueue() {
 async function showStage(name) {
   [stage, limit] = [name, PAGE];
   await loadQueue();
-  $(`#stages [name=${name}]`).focus();
+  $(`#stages [name=${name}]`)?.focus();
 }
 
 $("#uncertain").onchange = ({ target }) => {
-  remember("uncertain", target.checked);
+  inBrowser.set("uncertain", target.checked);
   loadQueue();
 };
 $("#more-documents").onclick = () => {

@@ -1,7 +1,8 @@
 // The text, with a mark on each mention.
 
-import { $, announce, fill, make } from "./dom.js";
-import { say } from "./strings.js";
+import { $, fill, make } from "./dom.js";
+import { say } from "./language.js";
+import { announce } from "./notices.js";
 
 const BLOCK = 3000; // characters that the browser lays out at a time
 
@@ -35,6 +36,7 @@ export function showText(text, suggestions = [], onPick = null) {
   }
   fill($("#text"), blocks).scrollTop = 0;
   [length, lit] = [text.length, null];
+  scrollTo(0, 0);
 }
 
 /** Underline the listed concepts and colour the accepted ones. */
@@ -84,7 +86,12 @@ export function visitNextMention() {
 }
 
 const marksOf = (uri) => (places.get(uri) ?? []).flatMap((place) => place.marks);
-const centre = (mark) => mark.scrollIntoView({ block: "center", container: "nearest" });
+
+/** Only the text scrolls, and not the page around it. */
+function centre(mark) {
+  const text = $("#text");
+  text.scrollTop += mark.getBoundingClientRect().top - text.getBoundingClientRect().top - text.clientHeight / 2;
+}
 
 function marked(piece, open, onPick) {
   if (!open.length) return piece;

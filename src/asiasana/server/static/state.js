@@ -1,21 +1,19 @@
-// Who is working on what. Preferences are kept in the browser.
+// Who is working on what.
 
 export const state = {
   project: null, // as /v1/projects describes it
   reviewer: "",
   labels: "", // the language of the labels
   document: null,
+  opening: false, // another document is on its way, and keys would fall on the wrong one
   formats: {},
 };
-
-export const remembered = (name) => localStorage.getItem(`asiasana.${name}`);
-export const remember = (name, value) => localStorage.setItem(`asiasana.${name}`, value);
 
 const project = () => encodeURIComponent(state.project.project_id);
 
 export const publicPath = (call) => `v1/projects/${project()}/${call}`;
 export const reviewPath = (call) => `review/${project()}/${call}`;
-export const documentPath = (call) => reviewPath(`documents/${state.document.id}/${call}`);
+export const documentPath = (call) => `${state.document.path}/${call}`;
 export const who = () => ({ reviewer: state.reviewer, language: state.labels });
 
 /** What tells subjects apart: a URI, or a keyword in any letter case. */

@@ -1,157 +1,203 @@
-// The list of suggestions, and the decisions on them.
+// The list of subjects, and the decisions on them. Every key acts on the selected row.
 
+import { reviewOf, sendStep, sendUndo } from "./changes.js";
 import { showDetails } from "./details.js";
 import { showWhy } from "./dialogs.js";
-import { $, announce, fill, gauge, make } from "./dom.js";
-import { inTurn, json } from "./http.js";
-import { light, markSubjects, reveal } from "./reader.js";
-import { documentPath, keyOf, nameOf, state, who } from "./state.js";
-import { percent, say } from "./strings.js";
+import { $, fill, gauge, make } from "./dom.js";
+import { isFresh, stamp } from "./haste.js";
+import { percent, say } from "./language.js";
+import { announce } from "./notices.js";
+import { light, markSubjects, reveal, visitNextMention } from "./reader.js";
+import { keyOf, nameOf, state } from "./state.js";
 
 const AT_FIRST = 10;
 
+// Rows are made once and never leave, so that nothing moves or is replaced under a pointer.
+let all = new Map();
 let rows = [];
-let currentKey = null;
+let selected = null;
 let shown = AT_FIRST;
 
-export const current = () => rows.find((row) => row.key === currentKey);
+export const current = () => selected;
 
 export function startSubjects() {
-  [currentKey, shown] = [null, AT_FIRST];
+  [all, rows, selected, shown] = [new Map(), [], null, AT_FIRST];
+  const note = (subject, facts) => all.set(keyOf(subject), { ...all.get(keyOf(subject)), ...subject, ...facts });
+  state.document.given.forEach((subject) => note(subject, { given: true }));
+  state.document.suggestions.forEach((subject, rank) => note(subject, { rank }));
+  fill($("#subjects"), make("li.muted", {}, say("noSuggestions")));
   drawSubjects();
-  select(rows[0]?.key);
+  $(".listing").scrollTop = 0;
+  select(rows[0], { scroll: false });
+}
+
+/** Word the rows again, in another language. */
+export function rewordSubjects() {
+  for (const row of rows) row.node.replaceWith(makeRow(row));
+  if (!rows.length) fill($("#subjects li"), say("noSuggestions"));
+  showDetails(null);
+  drawSubjects();
+  mark(selected);
 }
 
 export function drawSubjects() {
-  const { suggestions, given, review } = state.document;
-  const all = new Map();
-  const note = (subject, facts) => {
-    const key = keyOf(subject);
-    all.set(key, { ...subject, ...all.get(key), key, ...facts });
-  };
-  suggestions.forEach((subject, rank) => note(subject, { rank }));
-  given.forEach((subject) => note(subject, { given: true }));
-  review.decisions.forEach((subject) => note(subject, { verdict: subject.verdict }));
-  rows = [...all.values()].filter((row) => row.rank < shown || row.given || row.verdict);
-  if (!current()) currentKey = rows[0]?.key;
-
-  const focused = $("#subjects").contains(document.activeElement);
-  fill($("#subjects"), rows.length ? rows.map(drawRow) : make("li.muted", {}, say("noSuggestions")));
-  $("#more-subjects").hidden = rows.length === all.size;
+  const { decisions, finished, unsaved } = reviewOf();
+  for (const [key, { uri, label, notation }] of decisions) if (!all.has(key)) all.set(key, { uri, label, notation });
+  const isListed = (row) => row.node || row.given || row.rank < shown || decisions.has(keyOf(row));
+  const listed = [...all.values()].filter(isListed);
+  if (listed.length !== rows.length) {
+    const focused = document.activeElement;
+    fill($("#subjects"), listed.map((row) => row.node ?? makeRow(row)));
+    if ($("#subjects").contains(focused)) focused.focus({ preventScroll: true });
+  }
+  rows = listed;
+  for (const row of rows) {
+    row.verdict = decisions.get(keyOf(row))?.verdict;
+    row.node.classList.toggle("unsaved", unsaved.has(keyOf(row)));
+    for (const verdict of ["accept", "reject"]) {
+      row.node.classList.toggle(verdict, row.verdict === verdict);
+      Object.assign(row[verdict], { ariaPressed: row.verdict === verdict, ariaDisabled: Boolean(finished) });
+    }
+    const name = row.verdict ? say(`${row.verdict}Done`, row.label) : row.label;
+    row.node.ariaLabel = [name, "score" in row && percent(row.score), originOf(row)].filter(Boolean).join(", ");
+  }
   const accepted = rows.filter((row) => row.verdict === "accept");
   markSubjects(rows.map((row) => row.uri), accepted.map((row) => row.uri));
-  $("#undo").disabled = !review.steps;
-  fill($("#finish"), review.finished_at ? say("reopen") : say("finish", accepted.length));
-  if (focused) current()?.node.focus({ preventScroll: true });
-  point(current());
+  $("#more-subjects").hidden = rows.length === all.size;
+  $("#work").classList.toggle("finished", Boolean(finished));
+  fill($("#finish"), say("finish", accepted.length));
 }
 
-export function select(key, { scroll = true } = {}) {
-  currentKey = key;
-  for (const { node, key } of rows) {
-    node.classList.toggle("current", key === currentKey);
-    for (const stop of [node, ...node.querySelectorAll("button")]) stop.tabIndex = key === currentKey ? 0 : -1;
-  }
-  if (!current()) return;
-  if (!current().node.contains(document.activeElement)) current().node.focus();
-  point(current());
+/** With no row, the selection is past the end of the list. */
+export function select(row, { scroll = true } = {}) {
+  mark(row);
+  const target = row?.node ?? $("#subjects");
+  if (!row?.node.contains(document.activeElement)) target.focus({ preventScroll: true });
+  row?.node.scrollIntoView({ block: "nearest" });
   if (scroll) reveal();
 }
 
 /** Select one of the concepts that a word mentions; another click gives the next. */
 export function selectAmong(uris) {
-  const keys = rows.map((row) => row.key).filter((key) => uris.includes(key));
-  if (keys.length) select(keys[(keys.indexOf(currentKey) + 1) % keys.length], { scroll: false });
+  const among = rows.filter((row) => uris.includes(row.uri));
+  if (among.length) select(among[(among.indexOf(selected) + 1) % among.length], { scroll: false });
 }
 
 export function move(by) {
-  const next = rows[rows.indexOf(current()) + by];
-  if (next) select(next.key);
+  const next = rows[(selected ? rows.indexOf(selected) : rows.length) + by];
+  if (next) select(next);
 }
 
-/** Decide on the selected subject, and go on to the next. */
+export function nextMention() {
+  light(selected?.uri ?? null); // the pointer may have lit another
+  visitNextMention();
+}
+
+/** Decide on the selected subject, and go on. A key too many must not overwrite the last verdict. */
 export function judge(verdict) {
-  const row = current();
-  if (!row) return;
-  if (verdict !== "clear") move(1);
-  decide(row, verdict);
+  if (!selected) return announce(say("endOfList"));
+  if (decide(selected, verdict) && verdict !== "clear") select(rows[rows.indexOf(selected) + 1]);
 }
 
-export async function add(subject) {
-  await decide(subject, "accept");
-  rows.find((row) => row.key === keyOf(subject))?.node.scrollIntoView({ block: "nearest" });
+export function add(subject) {
+  if (!decide(subject, "accept")) return;
+  mark(all.get(keyOf(subject)));
+  selected.node.scrollIntoView({ block: "nearest" });
 }
 
-async function swap(old, subject) {
+/** Take back the latest step, and select what it was about. */
+export function undoStep() {
+  if (!mayChange()) return;
+  const [subject] = reviewOf().history.at(-1) ?? [];
+  if (!subject) return announce(say("nothingToUndo"));
+  sendUndo();
+  drawSubjects();
+  select(all.get(keyOf(subject)));
+  announce(say("undone", say(`${subject.verdict}Done`, subject.label)));
+}
+
+export function mayChange() {
+  if (state.opening || isFresh("document")) return false;
+  const { finished } = reviewOf();
+  if (finished) announce(say("reopenFirst"));
+  return !finished;
+}
+
+function decide(subject, verdict) {
+  return take([{ ...subject, verdict }], say(`${verdict}Done`, subject.label));
+}
+
+function swap(old, subject) {
   // What a person added and then swapped was never the model's mistake.
-  const verdict = old.rank === undefined && !old.given ? "clear" : "reject";
-  const decisions = [choice(old, verdict), choice(subject, "accept")];
-  await change("decisions", { decisions }, say("swapped", old.label, subject.label));
-  select(keyOf(subject));
+  const verdict = "rank" in old || old.given ? "reject" : "clear";
+  if (!take([{ ...old, verdict }, { ...subject, verdict: "accept" }], say("swapped", old.label, subject.label))) return;
+  select(all.get(keyOf(subject)));
 }
 
-export async function undo() {
-  await change("undo", {}, say("undone"));
+function take(step, message) {
+  if (!mayChange()) return false;
+  sendStep(step);
+  drawSubjects();
+  announce(message);
+  return true;
 }
 
-/** The page shows only what the server has acknowledged. */
-export function change(call, fields, message) {
-  const [changed, path, body] = [state.document, documentPath(call), { ...who(), ...fields }];
-  return inTurn(async () => {
-    changed.review = await json(path, { body });
-    if (changed === state.document) drawSubjects();
-    if (message) announce(message);
-  });
-}
-
-const choice = ({ uri, label }, verdict) => (uri ? { uri, verdict } : { keyword: label, verdict });
-
-const decide = (subject, verdict) =>
-  change("decisions", { decisions: [choice(subject, verdict)] }, say(`${verdict}Done`, subject.label));
-
-function point(row) {
+function mark(row = null) {
+  selected = row;
+  for (const each of rows) {
+    each.node.classList.toggle("current", each === row);
+    const reachable = each === (row ?? rows.at(-1));
+    for (const stop of [each.node, ...each.node.querySelectorAll("button")]) stop.tabIndex = reachable ? 0 : -1;
+  }
   light(row?.uri ?? null);
-  showDetails(row, swap, () => select(currentKey));
+  showDetails(row, swap, () => select(selected));
 }
 
-function drawRow(row) {
-  const suggested = row.rank !== undefined;
-  const tabIndex = row.key === currentKey ? 0 : -1;
+function originOf(row) {
+  if (row.given) return say(row.by_machine ? "givenByMachine" : "given");
+  return row.uri && !("rank" in row) && say("added");
+}
+
+function makeRow(row) {
+  const suggested = "rank" in row;
+  const press = (verdict) => {
+    // A second press takes the verdict back, unless it is a bounce of the first.
+    if (row.verdict === verdict && isFresh(row[verdict])) return;
+    stamp(row[verdict]);
+    decide(row, row.verdict === verdict ? "clear" : verdict);
+  };
   const verdictButton = (verdict, sign) =>
-    make(`button.verdict.${verdict}`, {
-      tabIndex,
+    (row[verdict] = make(`button.verdict.${verdict}`, {
+      tabIndex: -1,
       title: say(verdict),
       ariaLabel: `${say(verdict)}: ${row.label}`,
-      ariaPressed: row.verdict === verdict,
-      onclick: () => decide(row, row.verdict === verdict ? "clear" : verdict),
-    }, sign);
+      onclick: () => press(verdict),
+    }, sign));
   const { limit, threshold } = state.project.cut;
   const unsure = row.rank >= limit || row.score < threshold;
-  const classes = [row.verdict, unsure && "unsure", !tabIndex && "current"].filter(Boolean);
-  const spoken = [row.verdict ? say(`${row.verdict}Done`, row.label) : row.label, suggested && percent(row.score)];
-  row.node = make(["li", ...classes].join("."), {
-      tabIndex,
-      ariaLabel: spoken.filter(Boolean).join(", "),
-      onmousemove: () => point(row), // not on entering: that also happens under a resting mouse
-      onclick: () => $("dialog").open || select(row.key),
+  row.node = make(unsure ? "li.unsure" : "li", {
+      tabIndex: -1,
+      onmousemove: () => light(row.uri), // not on entering: that also happens under a resting mouse
+      onclick: () => select(row),
     },
     make("span.score", {}, suggested && [percent(row.score), gauge(row.score)]),
     make("span.name", {},
       make("span.label", { lang: state.labels }, nameOf(row)),
       row.mentions?.length && make("span.tag", {}, say("mentions", row.mentions.length)),
-      row.given && make("span.tag.boxed", {}, say("given")),
+      originOf(row) && make("span.tag.boxed", {}, originOf(row)),
       !row.uri && make("span.tag.boxed", {}, say("keyword")),
-      row.uri && !suggested && !row.given && make("span.tag.boxed", {}, say("added"))),
-    row.uri && make("button.quiet", { tabIndex, onclick: () => showWhy(row) }, say(suggested ? "why" : "whyNot")),
+      make("span.pending", {}, say("notSaved"))),
+    row.uri && make("button.quiet", { tabIndex: -1, onclick: () => showWhy(row) }, say(suggested ? "why" : "whyNot")),
     verdictButton("accept", "✓"),
     verdictButton("reject", "✕"));
   return row.node;
 }
 
-$("#subjects").onmouseleave = () => state.document && point(current());
+$("#subjects").onmouseleave = () => light(selected?.uri ?? null);
 $("#more-subjects").onclick = () => {
-  const before = new Set(rows.map((row) => row.key));
+  const before = new Set(rows);
   shown += AT_FIRST;
   drawSubjects();
-  select(rows.find((row) => !before.has(row.key))?.key ?? currentKey);
+  select(rows.find((row) => !before.has(row)) ?? selected);
 };
+addEventListener("reconnected", () => state.document && mark(selected));
