@@ -207,9 +207,11 @@ def test_a_retrained_model_is_taken_up_with_no_failed_request(start, example_ind
     server = start(model=folder)
     assert "dogs" in server.scores(TEXT, "my-model")
 
-    (folder / "manifest.json").write_text("{")
+    for path in folder.iterdir():
+        path.write_text("{")  # in place, as cp does
     server.until(lambda: "Still serving the old model" in server.log)
     assert "dogs" in server.scores(TEXT, "my-model")
+    assert "dogs" in server.scores(TEXT * 500, "my-model")  # a worker starts now
 
     (folder / "manifest.json").unlink()
     table.write_text("<urn:new/hounds>\tkoirat\n")

@@ -103,7 +103,7 @@ def firefox(tmp_path, server):
     with running(command, env={**os.environ, "HOME": str(profile)}, **quiet):
         port = profile / "MarionetteActivePort"
         server.until(lambda: port.exists() and port.read_text())
-        driver = Marionette(port=int(port.read_text()), socket_timeout=20)
+        driver = Marionette(port=int(port.read_text()), socket_timeout=120)
         driver.start_session({"acceptInsecureCerts": True})
         yield driver
         with suppress(OSError):

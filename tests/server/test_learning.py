@@ -54,7 +54,7 @@ def test_replayed_reviews_improve_real_suggestions(shared):
     assert after > before + 0.01
 
 
-def test_learn_survives_a_restart_and_leaves_the_model_alone(start, example_model):
+def test_learn_survives_a_restart_and_leaves_the_model_alone(start, example_model, tmp_path):
     stored = {path.name: path.read_bytes() for path in example_model.iterdir()}
     server = start("--allow-learn")
     before = server.scores(ALIKE)
@@ -67,11 +67,18 @@ def test_learn_survives_a_restart_and_leaves_the_model_alone(start, example_mode
     after = server.scores(ALIKE)
     assert "oulu" in list(after)[:3]
     assert "oulu" in list(server.scores(f"{ALIKE} " * 600))[:3]  # as a worker sees it
-    server.process.terminate()
-    server.process.wait()
 
-    server = start()
+    # Another model, under the same id and with the same database.
+    (tmp_path / "other.tsv").write_text(f"<{EX}oulu>\tOulu\n")
+    Indexer.untrained(tmp_path / "other.tsv").save(tmp_path / "other")
+    other = start(model=f"example={tmp_path / 'other'}")
+    other.until(lambda: "oulu" in other.scores(ALIKE))
+    other.stop()
     assert server.scores(ALIKE) == after
+    server.stop()
+
+    token, server = server.token, start()
+    assert (server.token, server.scores(ALIKE)) == (token, after)
     assert server.call("GET", "/v1/projects/example")["learned_documents"] == 1
     server.call("DELETE", "/review/example/documents/1")
     server.until(lambda: server.scores(ALIKE) == before)

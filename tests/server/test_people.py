@@ -2,6 +2,10 @@
 
 from playwright.sync_api import expect
 
+from asiasana import Document, Subject
+from asiasana.review import Lesson, learn
+
+EX = "https://example.org/asiasana/"
 TEXT = "Koira ja kissa leikkivät Helsingissä."
 
 
@@ -81,3 +85,54 @@ def test_a_list_that_has_been_seen_is_the_one_exported(server, project):
     export = server.call("GET", f"/review/{project}/export/subjects.jsonl?reviewer=B")
     [score] = (each["score"] for each in before if each["label"] == "koirat")
     assert [each["score"] for each in export["results"]] == [score]
+
+
+def test_nothing_that_a_second_reviewer_sees_depends_on_the_first(desks, server, project):
+    server.decide(server.add(f"{TEXT} Oulussa.", project), "C", finish=True, turku="accept")
+    server.until(lambda: "turku" in server.scores(TEXT, project))
+    document, twin = server.add(TEXT, project), server.add(TEXT.upper(), project, document_id="2")
+    opened = server.call("GET", document, params={"reviewer": "A"})
+
+    def reasons():
+        asked = [{"uri": EX + name, "reviewer": "B"} for name in ("dogs", "turku", "tampere")]
+        return [server.call("GET", f"{document}/explanation", params=each) for each in asked]
+
+    before = reasons()
+    server.decide(document, "A", finish=True, dogs="reject", tampere="accept")
+    server.until(lambda: "tampere" in list(server.scores(TEXT, project))[:3])
+    assert reasons() == before
+    assert server.call("GET", document, params={"reviewer": "B"}) == opened | {"others": ["A"]}
+    copied = server.call("GET", twin, params={"reviewer": "B"})["suggestions"]
+    assert "Tampere" not in [each["label"] for each in copied]
+
+    # Each row is explained as it stands, also one that only an earlier review brought.
+    for rank, row in enumerate(opened["suggestions"], 1):
+        why = server.call("GET", f"{document}/explanation", params={"uri": row["uri"]})
+        assert (why["status"], why["rank"], why["score"]) == ("suggested", rank, row["score"])
+    desk = desks().visit(project)
+    desk.page.goto(f"{server.url}/#project={project}&document={opened['id']}")
+    expect(desk.page.locator("#about")).to_contain_text("also reviewed by A")
+    desk.pick("Turku")
+    percent = int(desk.row("Turku").locator(".score").text_content().strip("%"))
+    desk.press("w")
+    expect(desk.dialog).to_contain_text(f"Why? TurkuSuggested: score {percent / 100:.2f}")
+    expect(desk.dialog).to_contain_text("reviewers have chosen it")
+
+
+def test_a_model_that_has_learned_a_review_gives_no_reasons_until_one_has_finished(
+    desks, start, example_indexer, tmp_path
+):
+    example_indexer.save(tmp_path / "example")
+    server = start(model=tmp_path / "example")
+    document = server.add(TEXT)
+    desk = desks(server).visit("example", "B")
+    server.decide(document, "A", finish=True, dogs="reject", tampere="accept")
+    lesson = Lesson(Document(TEXT, subjects=(Subject(f"{EX}tampere"),)), [f"{EX}dogs"])
+    learn(example_indexer, [lesson]).save(tmp_path / "example")
+    server.until(lambda: "Now serving" in server.log)
+    desk.pick("koirat")
+    desk.press("w")
+    expect(desk.dialog).to_contain_text("You can see its reasons when you have finished.")
+    server.decide(document, "B", finish=True)
+    desk.press("Escape", "w")
+    expect(desk.dialog).to_contain_text("came from an earlier model")

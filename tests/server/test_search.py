@@ -55,6 +55,17 @@ def test_nothing_is_found_for_no_label(search, query):
     assert search.find(query) == []
 
 
+def test_a_form_of_a_preferred_label_comes_before_one_of_a_synonym(tmp_path):
+    (tmp_path / "v.ttl").write_text(
+        """@prefix : <http://www.w3.org/2004/02/skos/core#> .
+        <urn:x:1> a :Concept; :prefLabel "sushi"@fi; :altLabel "susi"@fi .
+        <urn:x:2> a :Concept; :prefLabel "susi"@fi ."""
+    )
+    assert [
+        hit.concept for hit in Search(Indexer.untrained(tmp_path / "v.ttl")).find("susien")
+    ] == [1, 0]
+
+
 def test_a_hidden_label_is_found_but_not_shown(server):
     def first(query):
         found = server.call("GET", "/v1/projects/example/search", params={"query": query})

@@ -15,6 +15,7 @@ from asiasana.review.decisions import Decision, Review, agreed, reviews_of
 from asiasana.review.entries import SUGGESTIONS, Entry
 from asiasana.review.learning import Lesson
 from asiasana.review.names import LEARNER
+from asiasana.review.recollection import Recollection
 from asiasana.suggesting import batched
 
 Stage = Literal["open", "others", "done"]
@@ -114,15 +115,27 @@ class Collection:
             self._check(connection, number)
             return entries.load(connection, number)
 
-    def shown(self, entry: Entry, indexer: Indexer) -> Entry:
-        """The entry for a person. The first time, its suggestions are made anew and fixed."""
+    def shown(self, entry: Entry, indexer: Indexer, untaught: Indexer) -> Entry:
+        """The entry for a person. The first time, its suggestions are made anew and fixed.
+
+        `untaught` makes them if the indexer may have learned from a review of this very text.
+        """
         if entry.fixed:
             return entry
+        with self.database.reading() as connection:
+            indexer = untaught if entries.has_reviewed_twin(connection, entry.number) else indexer
         suggestions = indexer.suggest(entry.document, limit=SUGGESTIONS)
+        recollection = Recollection.of(indexer, entry.document)
         # On a full disk one can still read, and sees the suggestions that are stored.
         with suppress(StorageError), self.database.writing() as connection:
-            entries.fix(connection, entry.number, suggestions)
+            entries.fix(connection, entry.number, suggestions, recollection)
         return self.entry(entry.number)
+
+    def recollection(self, number: int) -> Recollection | None:
+        with self.database.reading() as connection:
+            kept = "SELECT model, candidates FROM recollections WHERE document = ?"
+            row = connection.execute(kept, [number]).fetchone()
+            return row and Recollection(*row)
 
     def remove(self, number: int) -> None:
         """Erase a document and everyone's decisions on it."""

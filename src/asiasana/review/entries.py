@@ -13,6 +13,7 @@ from asiasana.corpus.suggestion import Mention, Suggestion
 from asiasana.review.database import now
 from asiasana.review.decisions import Review, reviews_of
 from asiasana.review.names import folded
+from asiasana.review.recollection import Recollection
 from asiasana.review.schema import text_digest
 from asiasana.vocabulary.labels import tidy
 
@@ -59,10 +60,9 @@ def insert(
     opening = document.metadata.get("title") or document.text[: 10 * _TITLE].strip()
     heading = opening.partition("\n")[0]
     title = tidy(heading if len(heading) > _GREETING else opening)[:_TITLE]
-    of_text = text_digest(document.text, document.metadata)
     [number] = connection.execute(
         "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL, ?) RETURNING id",
-        [project, name, title, digest, _certainty(suggestions), now(), of_text],
+        [project, name, title, digest, _certainty(suggestions), now(), text_digest(document)],
     ).fetchone()
     columns = _packed(suggestions), document.metadata, document.subjects, document.marc
     connection.execute(
@@ -93,7 +93,12 @@ def load(connection: sqlite3.Connection, number: int) -> Entry:
     return Entry(number, row["title"], document, suggestions, reviews, row["digest"], fixed)
 
 
-def fix(connection: sqlite3.Connection, number: int, suggestions: Sequence[Suggestion]) -> None:
+def fix(
+    connection: sqlite3.Connection,
+    number: int,
+    suggestions: Sequence[Suggestion],
+    recollection: Recollection,
+) -> None:
     """Store the suggestions that all reviewers will see, unless someone has seen the old ones."""
     if connection.execute(
         "UPDATE documents SET certainty = ?, shown_at = ? WHERE id = ? AND shown_at IS NULL "
@@ -104,6 +109,17 @@ def fix(connection: sqlite3.Connection, number: int, suggestions: Sequence[Sugge
         connection.execute(
             "UPDATE contents SET suggestions = ? WHERE document = ?", [packed, number]
         )
+        connection.execute("INSERT INTO recollections VALUES (?, ?, ?)", [number, *recollection])
+
+
+def has_reviewed_twin(connection: sqlite3.Connection, number: int) -> bool:
+    """Whether the same text has been reviewed as another document of the project."""
+    twins = connection.execute(
+        "SELECT 1 FROM documents own JOIN documents other USING (project, text_digest) "
+        "JOIN reviews ON document = other.id WHERE own.id = ?",
+        [number],
+    )
+    return bool(twins.fetchall())
 
 
 def _packed(suggestions: Sequence[Suggestion]) -> list[tuple[object, ...]]:

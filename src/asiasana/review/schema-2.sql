@@ -10,7 +10,8 @@ CREATE INDEX documents_by_text ON documents (project, text_digest);
 -- What earlier reviews did to the suggestions, so that they can be explained as they were.
 CREATE TABLE recollections (
     document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
-    content BLOB NOT NULL
+    model TEXT NOT NULL,
+    candidates BLOB
 );
 
 -- The one spelling of each person's name.

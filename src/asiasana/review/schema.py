@@ -5,9 +5,9 @@ import sqlite3
 from itertools import count
 from pathlib import Path
 
-from xxhash import xxh3_128_hexdigest
-
+from asiasana.corpus.document import Document
 from asiasana.review import names
+from asiasana.training.examples import text_hash
 
 VERSION = 2
 
@@ -24,15 +24,16 @@ def upgrade(connection: sqlite3.Connection, version: int) -> None:
     connection.execute(f"PRAGMA user_version = {VERSION}")
 
 
-def text_digest(text: str, metadata: dict[str, str]) -> str:
-    """The same for copies of a text, whatever their names and line breaks."""
-    words = text.split() or sorted(metadata.values())
-    return xxh3_128_hexdigest(json.dumps(" ".join(words)).encode())
+def text_digest(document: Document) -> str:
+    return f"{text_hash(document):016x}"
 
 
 def _digest_texts(connection: sqlite3.Connection) -> None:
     rows = connection.execute("SELECT document, text, metadata FROM contents")
-    digests = [(text_digest(text, json.loads(fields)), number) for number, text, fields in rows]
+    digests = [
+        (text_digest(Document(text, metadata=json.loads(metadata))), number)
+        for number, text, metadata in rows
+    ]
     connection.executemany("UPDATE documents SET text_digest = ? WHERE id = ?", digests)
 
 

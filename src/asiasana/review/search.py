@@ -80,12 +80,13 @@ class Search:
         whole = (
             (matches.firsts == 0) & (matches.lasts == last) & (matches.how <= MatchKind.REGROUPED)
         )
-        found = concepts_of(matches.keys[whole]).tolist(), matches.how[whole].tolist()
+        columns = concepts_of(matches.keys), matches.how, matches.patterns.kind != PREFERRED
         language = self._indexer.languages[0]
+        # "susien" is a form of the label "susi", and only of a synonym of "sushi".
         return [
-            Hit(concept, 90 - 2 * how, "inflected", partial=bool(split_qualifier(label)[1]))
-            for concept, how in zip(*found, strict=True)
-            for label in [self.vocabulary.label(concept, language)]
+            Hit(concept, 90 - 2 * how - synonym, "inflected", partial=bool(qualifier))
+            for concept, how, synonym in zip(*(c[whole].tolist() for c in columns), strict=True)
+            for _, qualifier in [split_qualifier(self.vocabulary.label(concept, language))]
         ]
 
     def _names(self, language: str) -> "_SortedLabels":

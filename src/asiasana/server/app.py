@@ -1,6 +1,8 @@
 """The ASGI application."""
 
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI
@@ -23,17 +25,34 @@ from asiasana.server.routes import (
     review,
     suggest,
 )
+from asiasana.server.scratch import scratch_folder
 from asiasana.server.service import AfterLearning, Service
 from asiasana.server.settings import Settings
 from asiasana.server.workers import Workers
 
 
-def create_app(settings: Settings, *, in_worker: bool = False) -> FastAPI:
+def create_app(settings: Settings) -> FastAPI:
     """Open the models. Workers are spawned, so a script must guard its `__main__`."""
     if not settings.token:
         settings = replace(settings, token=kept_token(settings.database))
-    workers = None if in_worker else Workers(settings, create_app)
-    service = Service(settings, workers)
+    scratch = scratch_folder()
+    copies = Path(scratch.name)
+    workers = Workers(settings, partial(_worker_app, settings, copies))
+    service = Service(settings, workers, copies)
+    app = _app(service)
+    app.state.scratch = scratch  # which is removed when the application is
+    app.add_middleware(Admission, settings, workers)
+    app.add_middleware(AfterLearning, service)
+    app.add_middleware(Guard, settings)
+    return app
+
+
+def _worker_app(settings: Settings, copies: Path) -> FastAPI:
+    return _app(Service(settings, None, copies))
+
+
+def _app(service: Service) -> FastAPI:
+    settings = service.settings
     app = FastAPI(
         title="Asiasana",
         version=__version__,
@@ -62,8 +81,4 @@ def create_app(settings: Settings, *, in_worker: bool = False) -> FastAPI:
         return description
 
     app.openapi = with_examples  # type: ignore[method-assign]
-    if workers:
-        app.add_middleware(Admission, settings, workers)
-        app.add_middleware(AfterLearning, service)
-        app.add_middleware(Guard, settings)
     return app

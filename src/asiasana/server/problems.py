@@ -13,8 +13,9 @@ from starlette.exceptions import HTTPException
 from asiasana.errors import AsiasanaError, InputError, LimitError
 from asiasana.plumbing.files import DISK_FULL
 from asiasana.review.collection import FinishedError, NoDocumentError
-from asiasana.review.database import ConflictError, DiskFullError, NotFoundError, StorageError
+from asiasana.review.database import DiskFullError, NotFoundError, StorageError
 from asiasana.review.people import NameTakenError
+from asiasana.review.reasons import WithheldError
 
 MEDIA_TYPE = "application/problem+json"
 _FULL = 507, "disk_full"
@@ -23,7 +24,7 @@ _OUTCOMES: dict[type, tuple[int, str | None]] = {
     NotFoundError: (404, None),
     FinishedError: (409, "finished"),
     NameTakenError: (409, "name_taken"),
-    ConflictError: (409, None),
+    WithheldError: (409, "withheld"),
     LimitError: (413, None),
     InputError: (400, None),
     DiskFullError: _FULL,

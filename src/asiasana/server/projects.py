@@ -1,25 +1,26 @@
 """A served model, kept up with its folder and with what has been learned."""
 
 import logging
+import shutil
 import threading
+import time
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from asiasana.corpus.subjects import SubjectMapper
-from asiasana.errors import AsiasanaError, InputError, ModelError
-from asiasana.indexer import Indexer
-from asiasana.keyphrases import KeyphraseExtractor
+from asiasana.errors import AsiasanaError, InputError
 from asiasana.plumbing import storage
 from asiasana.ranking.memory import Memory
 from asiasana.review.collection import Collection
 from asiasana.review.database import Database
 from asiasana.review.learning import remember, taught
 from asiasana.review.search import Search
+from asiasana.server.copies import ModelCopy, Stamp, stamp
 from asiasana.text.language import parse_languages
 
 _KIND, _FORMAT_VERSION = "memory", 2
-_KEPT = (".json", ".bin")  # not drafts or locks
+_ABANDONED = 3600  # seconds that another model's memory may lag behind the reviews
 
 log = logging.getLogger(__name__)
 
@@ -27,12 +28,9 @@ log = logging.getLogger(__name__)
 class Project:
     """`stored` is the model as saved, and `indexer` the same with what reviews have taught."""
 
-    def __init__(self, name: str, folder: Path, database: Database, learning: bool) -> None:
-        self.id, self.folder, self.learning = name, folder, learning
+    def __init__(self, name: str, model: ModelCopy, database: Database, learning: bool) -> None:
+        self.id, self.learning, self._model = name, learning, model
         self.collection = Collection(database, name)
-        # Derived from the database and the model, and made anew if it is lost.
-        self._memory = Path(f"{database.path}-learned", name)
-        self._seen: tuple[object, object] = _stamp(folder), None
         self._refreshing = threading.Lock()
         self._load()
         self.refresh()
@@ -40,13 +38,13 @@ class Project:
     def refresh(self) -> None:
         """Take up a new model or memory. Requests under way finish with the old one."""
         with self._refreshing:
-            seen, self._seen = self._seen, (_stamp(self.folder), _stamp(self._memory))
-            if seen[0] != self._seen[0]:
+            if self._model.has_changed():
                 try:
                     self._load()
                     log.info("Now serving the new model of %s.", self.id)
                 except (AsiasanaError, OSError) as error:
                     log.warning("Still serving the old model of %s: %s", self.id, error)
+            seen, self._seen = self._seen, stamp(self._memory)
             if seen != self._seen and self.learning:
                 self._recall()
 
@@ -65,6 +63,7 @@ class Project:
             arrays = memory.arrays if memory else storage.Strings.of([]).arrays
             about = {"made_from": state, "documents": len(memory or ())}
             storage.write_folder(self._memory, _KIND, _FORMAT_VERSION, about, arrays)
+            self._forget_other_models()
 
     def label_language(self, wanted: str | None) -> str:
         known = dict.fromkeys([*self.stored.languages, *self.stored.vocabulary.languages])
@@ -76,42 +75,38 @@ class Project:
             )
         return code
 
+    @property
+    def _memory(self) -> Path:
+        """Made anew if it is lost. Each model has its own, as servers may share a database."""
+        name = f"{self.id}@{self.stored.info['checksum']}"
+        return Path(f"{self.collection.database.path}-learned", name)
+
+    def _forget_other_models(self) -> None:
+        """A server that still has such a model makes its memory again."""
+        for other in self._memory.parent.iterdir():
+            if other.name.partition("@")[0] == self.id and other != self._memory:
+                with suppress(OSError):
+                    if time.time() - other.stat().st_mtime > _ABANDONED:
+                        shutil.rmtree(other)
+
     def _load(self) -> None:
-        if KeyphraseExtractor.is_saved_in(self.folder):
-            raise ModelError(
-                "this model finds free keyphrases, and has no vocabulary to serve",
-                path=self.folder,
-                remedy="Serve one that was trained with --vocabulary.",
-            )
-        indexer = Indexer.load(self.folder)
+        indexer = self._model.open()
         indexer.suggest("Lämmittelyssä sanastot latautuvat.")  # the first call loads analyzers
-        saved = (self.folder / storage.MANIFEST).stat().st_mtime
+        saved = Path(indexer.folder or "", storage.MANIFEST).stat().st_mtime
         self.modified = datetime.fromtimestamp(saved, UTC).replace(microsecond=0)
         self.mapper = SubjectMapper(indexer.vocabulary, indexer.languages, indexer.analyzer)
         self.search, self.stored, self.indexer = Search(indexer), indexer, indexer
         self.made_from: tuple[str, ...] | None = None
         self.learned = 0
+        self._seen: Stamp = None
 
     def _recall(self) -> None:
-        indexer, made_from, learned = self.stored, None, 0
+        """A memory that is a few reviews behind, or whose file is lost, serves until the next."""
+        self.made_from = None
         with suppress(AsiasanaError, OSError):
             about, arrays = storage.read_folder(self._memory, _KIND, _FORMAT_VERSION)
-            state = self.lesson_state()
-            # A memory a few reviews behind is still good; one for another model is not.
-            if (
-                state
-                and about["made_from"][0] == state[0]
-                and about["format_version"] == _FORMAT_VERSION
-            ):
-                made_from, learned = tuple(about["made_from"]), about["documents"]
-                indexer = taught(indexer, Memory(arrays) if learned else None)
-        self.indexer, self.made_from, self.learned = indexer, made_from, learned
-
-
-def _stamp(folder: Path) -> list[tuple[int, ...]] | None:
-    """Of the arrays too: a folder that is being copied may get its manifest first."""
-    try:
-        files = [path.stat() for path in sorted(folder.iterdir()) if path.suffix in _KEPT]
-    except OSError:
-        return None
-    return [(status.st_ino, status.st_mtime_ns, status.st_size) for status in files]
+            if self.lesson_state() and about["format_version"] == _FORMAT_VERSION:
+                # Not mapped, so that a backup can be copied over it.
+                memory = Memory({name: array.copy() for name, array in arrays.items()})
+                self.indexer = taught(self.stored, memory if about["documents"] else None)
+                self.made_from, self.learned = tuple(about["made_from"]), about["documents"]

@@ -4,14 +4,16 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import Annotated
 
-from fastapi import Depends, FastAPI, Path, Request
+from fastapi import Depends, FastAPI, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from asiasana.errors import AsiasanaError
 from asiasana.review.database import Database, NotFoundError
 from asiasana.server.batching import Batcher
+from asiasana.server.copies import ModelCopy
 from asiasana.server.intake import HUGE, SMALL, HandOver
 from asiasana.server.links import Rater, Raters
 from asiasana.server.projects import Project
@@ -25,10 +27,13 @@ log = logging.getLogger(__name__)
 
 
 class Service:
-    """`workers` is None in a worker, which opens a model when it is first asked for."""
+    """`workers` is None in a worker, which opens a model when it is first asked for.
 
-    def __init__(self, settings: Settings, workers: Workers | None) -> None:
-        self.settings, self.workers = settings, workers
+    `copies` is the folder of the models that the server and its workers have open.
+    """
+
+    def __init__(self, settings: Settings, workers: Workers | None, copies: Path) -> None:
+        self.settings, self.workers, self._copies = settings, workers, copies
         self.database, self.batcher = Database(settings.database), Batcher()
         self.raters = Raters(settings.blind_tests)
         self.url = (settings.public_url or "").rstrip("/")
@@ -44,8 +49,10 @@ class Service:
         if name not in self._projects:
             if name not in self.settings.models:
                 raise NotFoundError(f"Project '{name}' not found")
-            folder = self.settings.models[name]
-            self._projects[name] = Project(name, folder, self.database, self.settings.learning)
+            number = list(self.settings.models).index(name)  # ids may differ in letter case alone
+            source = Path(self.settings.models[name]) if self.workers else None
+            model = ModelCopy(self._copies / str(number), source)
+            self._projects[name] = Project(name, model, self.database, self.settings.learning)
         elif not self.workers:
             self._projects[name].refresh()
         return self._projects[name]
@@ -111,6 +118,8 @@ class Service:
         tried, task = self._lessons.get(project.id, (None, None))
         if task and not task.done():
             return task
+        if state == project.made_from:
+            self._lessons.pop(project.id, None)  # so that it is learned again if it is lost
         if state in (None, tried, project.made_from):
             return None
         self._lessons[project.id] = state, asyncio.create_task(self._learn(project))
@@ -147,7 +156,7 @@ async def _service(request: Request) -> Service:
     return request.app.state.service
 
 
-async def _project(request: Request, project_id: Annotated[str, Path()]) -> Project:
+async def _project(request: Request, project_id: str) -> Project:
     return request.app.state.service.project(project_id)
 
 

@@ -32,8 +32,8 @@ _app: FastAPI  # in a worker
 class Workers:
     """Processes start when first needed, and again after a crash."""
 
-    def __init__(self, settings: Settings, make_app: Callable[..., FastAPI]) -> None:
-        self._start = make_app, settings
+    def __init__(self, settings: Settings, make_app: Callable[[], FastAPI]) -> None:
+        self._make_app = make_app
         self._jobs = settings.jobs or min(worker_count(None), _MOST_JOBS)
         self._pools: dict[Lane, ProcessPoolExecutor] = {}
         self._context = multiprocessing.get_context("spawn")
@@ -55,7 +55,7 @@ class Workers:
     async def _run(self, lane: Lane, work: Callable[..., Any], *arguments: Any) -> Any:
         if lane not in self._pools:
             size = 1 if lane == "learning" else self._jobs
-            start = *self._start, self._lifeline
+            start = self._make_app, self._lifeline
             self._pools[lane] = ProcessPoolExecutor(size, self._context, _begin, start)
         pool = self._pools[lane]
         try:
@@ -69,7 +69,7 @@ class Workers:
             raise WorkerError("a worker process ended unexpectedly", remedy=remedy) from None
 
 
-def _begin(make_app: Callable[..., FastAPI], settings: Settings, lifeline: Any) -> None:
+def _begin(make_app: Callable[[], FastAPI], lifeline: Any) -> None:
     global _app
 
     def follow() -> None:
@@ -79,7 +79,7 @@ def _begin(make_app: Callable[..., FastAPI], settings: Settings, lifeline: Any) 
     threading.Thread(target=follow, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server answers Ctrl-C
     logging.getLogger("asiasana").setLevel(logging.ERROR)  # readers' warnings name documents
-    _app = make_app(settings, in_worker=True)
+    _app = make_app()
 
 
 def _answer(scope: Scope, body: bytes) -> list[Message]:

@@ -9,13 +9,13 @@ from asiasana.errors import AsiasanaError, InputError
 from asiasana.review import concepts
 from asiasana.review.collection import NoDocumentError, Stage
 from asiasana.review.decisions import Decision, Review, Verdict
-from asiasana.review.entries import Entry
+from asiasana.review.entries import SUGGESTIONS, Entry
 from asiasana.review.exports import marc_fields
 from asiasana.review.given import given_subjects
+from asiasana.review.reasons import explainer
 from asiasana.server.intake import SMALL
 from asiasana.server.problems import problem
 from asiasana.server.projects import Project
-from asiasana.server.routes.suggest import explained
 from asiasana.server.schemas import TOKEN, Keyword, Language, Name, Strict, TextRequest, Uri
 from asiasana.server.service import TheProject, TheService
 from asiasana.server.uploads import described, read_uploads
@@ -103,7 +103,7 @@ def open_document(
     """The text, its suggestions and this reviewer's decisions. Others' decisions are not shown."""
     language, entry = project.label_language(who.language), project.collection.entry(number)
     service.hand_over(len(entry.document.text) // 10)  # a thread will do for a hundred pages
-    entry = project.collection.shown(entry, project.indexer)
+    entry = project.collection.shown(entry, project.indexer, project.stored)
     document, own = entry.document, entry.review_of(who.reviewer)
     return {
         "id": number,
@@ -171,10 +171,19 @@ def explanation(
     uri: Uri,
     wording: Literal["fi", "sv", "en"] = "fi",
     language: Language = None,
+    reviewer: Name | None = None,
 ) -> dict[str, Any]:
-    document = project.collection.entry(number).document
-    service.hand_over(len(document.text))
-    return explained(project, document, uri, language, wording=wording)
+    """Why the list has this concept, or has not. `outdated` if the list's model is gone."""
+    from asiasana.explain import explain
+
+    entry, language = project.collection.entry(number), project.label_language(language)
+    service.hand_over(len(entry.document.text))
+    indexer = explainer(project.collection, entry, project.stored, reviewer)
+    how: dict[str, Any] = {"wording": wording, "label_language": language, "limit": SUGGESTIONS}
+    why = explain(indexer, entry.document, uri, **how)
+    listed = next((each.score for each in entry.suggestions if each.uri == uri), None)
+    agrees = why.status != "suggested" if listed is None else abs(why.score - listed) < 1e-4
+    return why.as_json() | {"outdated": not agrees}
 
 
 def _decision(project: Project, entry: Entry, own: Review, choice: Choice) -> Decision:

@@ -114,16 +114,21 @@ async def suggest_file(
     return _answers(project, documents, [each.id for each in documents], choices)
 
 
-@router.post("/explain")
-def explain(service: TheService, project: TheProject, question: ExplainRequest) -> dict[str, Any]:
+@router.post("/explain", name="explain")
+def explain_text(
+    service: TheService, project: TheProject, question: ExplainRequest
+) -> dict[str, Any]:
     """Say why a concept is suggested for a text, or why it is not."""
+    from asiasana.explain import explain
+
     if question.method != "instant":
         if len(question.text) > MAX_PERTURBED:
             problem = f"{question.method} takes up to {MAX_PERTURBED:,} characters here"
             raise LimitError(problem, remedy="Use the method 'instant', or 'asiasana explain'.")
         service.hand_over(SMALL + 300 * len(question.text) + 1)
-    how = {"method": question.method, "wording": question.wording}
-    return explained(project, question.document(), question.uri, question.language, **how)
+    how: dict[str, Any] = {"method": question.method, "wording": question.wording}
+    how["label_language"] = question.language or None
+    return explain(project.indexer, question.document(), question.uri, **how).as_json()
 
 
 @router.post("/learn", status_code=204, tags=["Learning"], dependencies=[TOKEN])
@@ -145,20 +150,6 @@ async def learn(
             lessons.append(replace(each.document(), subjects=subjects))
     if lessons:
         await run_in_threadpool(project.collection.teach, lessons, project.stored)
-
-
-def explained(
-    project: Project, document: Document, uri: str | None, language: str | None, **how: Any
-) -> dict[str, Any]:
-    """The stored model's reasons, and `learned_score` once reviews have taught anything."""
-    from asiasana.explain import explain
-
-    stored, indexer = project.stored, project.indexer
-    answer = explain(stored, document, uri, label_language=language or None, **how).as_json()
-    if indexer is not stored:
-        found = indexer.suggest(document, threshold=0, mentions=False)
-        answer["learned_score"] = next((s.score for s in found if s.uri == answer["uri"]), 0.0)
-    return answer
 
 
 def _answers(
