@@ -36,10 +36,10 @@ def proxied(start, own_blind_test, tmp_path):
     signing = "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=127.0.0.1"
     files = "-keyout", key, "-out", certificate
     subprocess.run([program("openssl"), *signing.split(), *files], check=True, capture_output=True)
-    # nginx inherits the socket, so nothing can take the port in between.
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.setblocking(False)
-        address = f"127.0.0.1:{listener.getsockname()[1]}"
+    with socket.socket() as reserved:  # so that nothing takes the port before nginx does
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+        reserved.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{reserved.getsockname()[1]}"
         public = f"https://{address}/subjects"
         server = start("--public-url", public, "--blind-test", own_blind_test.folder)
         server.public = public
@@ -49,13 +49,16 @@ def proxied(start, own_blind_test, tmp_path):
             http {{
                 access_log off; {" ".join(f"{name}_temp_path {name};" for name in TEMPORARY)}
                 server {{
-                    listen {address} ssl; ssl_certificate {certificate}; ssl_certificate_key {key};
+                    listen {address} ssl reuseport;
+                    ssl_certificate {certificate}; ssl_certificate_key {key};
                     {location.replace("http://127.0.0.1:5000", server.url)}
                 }}
             }}"""
         )
         command = [nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "nginx.log"]
-        with running(command, env={"NGINX": f"{listener.fileno()};"}, pass_fds=[listener.fileno()]):
+        with running(command) as proxy:
+            server.until(lambda: (tmp_path / "nginx.pid").exists() or proxy.poll() is not None)
+            assert proxy.poll() is None, (tmp_path / "nginx.log").read_text()
             yield server
 
 

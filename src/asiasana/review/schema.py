@@ -50,7 +50,6 @@ def _join_spellings(connection: sqlite3.Connection) -> None:
             continue
         if connection.execute(shared, [first, name]).fetchone():
             numbered = (f"{name} ({number})" for number in count(2))
-            first = names.enrol(
-                connection, next(n for n in numbered if not names.find(connection, n))
-            )
+            free = next(each for each in numbered if not names.find(connection, each))
+            first = names.enrol(connection, free)
         names.move(connection, name, first)

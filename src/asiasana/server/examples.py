@@ -52,4 +52,5 @@ def add_examples(description: dict[str, Any], project: Project) -> None:
                 if kind == "application/json":
                     body["example"] = bodies[path.rpartition("/")[2]]
                 for name, field in body["schema"].get("properties", {}).items():
-                    field["examples"] = [values.get(name, field.get("default", []))]
+                    default = field.get("default", [])
+                    field["examples"] = [values.get(name, "" if default is None else default)]

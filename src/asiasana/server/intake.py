@@ -36,37 +36,44 @@ class Admission:
         upload = _UPLOADS.fullmatch(scope["path"])
         limit = self.settings.max_upload if upload else self.settings.max_request
         declared = int(Headers(scope=scope).get("content-length", 0))
-        chunks, size, more = [], 0, True
+        chunks: list[bytes] = []
         try:
-            try:
-                async with asyncio.timeout(STALL) as patience:
-                    while (
-                        more and max(size, declared) <= limit and (size <= SMALL or self.room > 0)
-                    ):
-                        message = await receive()
-                        if message["type"] == "http.disconnect":
-                            return
-                        chunks.append(chunk := message.get("body", b""))
-                        if (size + len(chunk)) // SMALL > size // SMALL:
-                            patience.reschedule(asyncio.get_running_loop().time() + STALL)
-                        size, self.room = size + len(chunk), self.room - len(chunk)
-                        more = message.get("more_body", False)
-            except TimeoutError:
-                detail = f"The request stalled for {STALL} seconds. Send it again."
-                return await problem(408, detail, {"connection": "close"})(scope, receive, send)
-            if max(size, declared) > limit:
-                option = "--max-upload" if upload else "--max-request"
-                detail = f"The request is over the limit of {limit:,} bytes. See {option}."
-                await problem(413, detail)(scope, receive, send)
-            elif more:
-                detail = "The server is busy with large requests."
-                await problem(503, detail, {"retry-after": "10"})(scope, receive, send)
-            else:
-                body = b"".join(chunks)
-                chunks.clear()
-                await self._answer(scope, body, send)
+            whole = declared <= limit and await self._read(receive, limit, chunks)
+        except TimeoutError:
+            detail = f"The request stalled for {STALL} seconds. Send it again."
+            return await problem(408, detail, {"connection": "close"})(scope, receive, send)
+        finally:
+            self.room += (size := sum(map(len, chunks)))
+        if max(size, declared) > limit:
+            option = "--max-upload" if upload else "--max-request"
+            detail = f"The request is over the limit of {limit:,} bytes. See {option}."
+            return await problem(413, detail)(scope, receive, send)
+        if not whole:
+            detail = "The server is busy with large requests."
+            return await problem(503, detail, {"retry-after": "10"})(scope, receive, send)
+        body = b"".join(chunks)
+        chunks.clear()
+        self.room -= size
+        try:
+            await self._answer(scope, body, send)
         finally:
             self.room += size
+
+    async def _read(self, receive: Receive, limit: int, chunks: list[bytes]) -> bool:
+        """Whether all of the body came before the limit, or the room, ran out."""
+        size = 0
+        async with asyncio.timeout(STALL) as patience:
+            while size <= limit and (size <= SMALL or self.room > 0):
+                message = await receive()
+                if message["type"] == "http.disconnect":
+                    break
+                chunks.append(chunk := message.get("body", b""))
+                if (size + len(chunk)) // SMALL > size // SMALL:
+                    patience.reschedule(asyncio.get_running_loop().time() + STALL)
+                size, self.room = size + len(chunk), self.room - len(chunk)
+                if not message.get("more_body"):
+                    return True
+        return False
 
     async def _answer(self, scope: Scope, body: bytes, send: Send) -> None:
         size = len(body)

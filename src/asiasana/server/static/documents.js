@@ -152,7 +152,4 @@ export const outcomes = {
   },
 };
 
-addEventListener("unhandledrejection", ({ reason }) => {
-  reason.handled = reason.code === "no_document" && state.document;
-  if (reason.handled) tellGone();
-}, true);
+addEventListener("unhandledrejection", ({ reason }) => reason.code === "no_document" && state.document && tellGone());

@@ -44,10 +44,10 @@ export function noteTrouble(news = {}) {
 
 $("#failure button").onclick = () => ($("#failure").hidden = true);
 addEventListener("unhandledrejection", (event) => {
-  const { offline, status, message, handled } = event.reason;
+  const { offline, status, message, code } = event.reason;
   if (offline || status) event.preventDefault(); // anything else is a fault for the console too
   if (offline) announce(say("failed", say("offline")));
-  else if (!handled) warn(make("p", {}, say("failed", causeOf(event.reason))), serverWords(message));
+  else if (code !== "no_document") warn(make("p", {}, say("failed", causeOf(event.reason))), serverWords(message));
 });
 whenSpoken(() => {
   $("#failure").hidden = true;
