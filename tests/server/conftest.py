@@ -163,7 +163,6 @@ class Desk:
         )
         self.selected = page.locator("#subjects li.current .label")
         self.dialog = page.get_by_role("dialog").last
-        self.pause()
 
     def pause(self):
         self.now += 2
@@ -210,7 +209,7 @@ def desks(browser, server):
     faults, own = [], re.compile(r"(blob:)?https?://127\.0\.0\.1:|data:")
     with ExitStack() as contexts:
 
-        def opened(at=server, beside=None, **options):
+        def opened(at=server, beside=None, still=True, **options):
             usual = {"locale": "en", "permissions": ["clipboard-read", "clipboard-write"]}
             if not (context := beside and beside.page.context):
                 context = contexts.enter_context(browser.new_context(**usual | options))
@@ -219,7 +218,10 @@ def desks(browser, server):
             page.on("pageerror", lambda error: faults.append(error.message))
             page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
             page.on("request", lambda asked: own.match(asked.url) or faults.append(asked.url))
-            return Desk(page, at)
+            desk = Desk(page, at)
+            if still:  # Swagger UI needs a clock that runs
+                desk.pause()
+            return desk
 
         yield opened
     assert not faults

@@ -77,7 +77,7 @@ def test_chromium(desks, proxied):
         desk.button("Download").click()
     assert "koirat" in download.value.path().read_text("utf-8")
 
-    api = desks(beside=desk).page
+    api = desks(proxied, still=False, ignore_https_errors=True).page
     api.goto(f"{proxied.public}/v1/ui/")
     api.locator(".opblock-summary-path[data-path='/health']").click()
     api.get_by_role("button", name="Execute").click()
@@ -87,6 +87,7 @@ def test_chromium(desks, proxied):
     desk.saved()
     expect(desk.selected).to_be_visible()
     proxied.stop()  # nginx now answers 502
+    desk.pause()
     desk.press("r")
     expect(desk.trouble).to_contain_text("cannot be reached. Unsaved changes: 1.")
 

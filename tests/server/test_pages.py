@@ -169,11 +169,11 @@ def test_the_page_and_its_errors_are_wholly_in_the_chosen_language(desks, server
         assert len(wordings) == 3, key
         assert len({tuple(sorted(re.findall(r"{\d}", each))) for each in wordings}) == 1, key
 
-    unreadable = [("a.pdf", b"x"), ("b.txt", b" ")]
+    unreadable = [("a.pdf", b"x"), ("b.html", b"<p></p>")]
     files = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in unreadable]
     page.locator("#files").set_input_files(files)
     expect(page.locator("#failure p:visible")).to_have_text(
-        ["2 kunde inte läsas:", re.compile("a.pdf: skadad"), re.compile("b.txt: innehåller ingen")]
+        ["2 kunde inte läsas:", re.compile("a.pdf: skadad"), re.compile("b.html: innehåller ingen")]
     )
     page.locator("#files").set_input_files(files[0] | {"buffer": b"x" * 4_000_001})
     expect(page.locator("#failure p:visible")).to_contain_text(["Materialet är för stort"])

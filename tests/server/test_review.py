@@ -3,8 +3,10 @@
 import csv
 import io
 import json
+import random
 import sqlite3
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pymarc
@@ -45,6 +47,27 @@ def test_a_step_is_undone_whole_and_the_log_keeps_it(collection):
     assert collection.entry(1).reviews["B"].decisions == [CATS]
     assert [row[5] for row in collection.log("A") if row[6]] == ["koirat", "lemmikkieläimet"]
     assert collection.undo(1, "A").decisions == collection.undo(1, "A").decisions == []
+
+
+def test_any_run_of_changes_gives_what_a_stack_of_verdicts_would(collection):
+    """Some changes arrive again, later."""
+    chance, stack, sent = random.Random(0), [{}], []
+    collection.undo(2, "A")
+    for number in range(60):
+        name = chance.choice(["A", "a", " A"])
+        if chance.random() < 0.3:
+            sent.append(partial(collection.undo, 2, name, change=str(number)))
+            del stack[max(len(stack) - 1, 1) :]
+        else:
+            verdict = chance.choice(["accept", "reject", "clear"])
+            decision = chance.choice([DOGS, CATS, WORD])._replace(verdict=verdict)
+            sent.append(partial(collection.decide, 2, name, [decision], change=str(number)))
+            after = stack[-1] | {decision.label: verdict}
+            after = {label: each for label, each in after.items() if each != "clear"}
+            stack += [after] if after != stack[-1] else []
+        for review in sent[-1](), chance.choice(sent)():
+            assert {each.label: each.verdict for each in review.decisions} == stack[-1]
+            assert review.steps == len(stack) - 1
 
 
 def test_a_keyword_is_one_in_any_letter_case(collection):

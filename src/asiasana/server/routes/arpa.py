@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
 from asiasana.corpus.document import Document
-from asiasana.errors import InputError
+from asiasana.errors import InputError, LimitError
 from asiasana.review import concepts
 from asiasana.server.forms import form_body, read_form
 from asiasana.server.ngrams import ngrams
@@ -15,6 +15,8 @@ from asiasana.server.projects import Project
 from asiasana.server.schemas import Language, Strict
 from asiasana.server.service import Service, TheProject, TheService
 
+MAX_CGEN = 1_000_000  # characters
+_CGEN_COST = 10  # times that of indexing
 _CONCEPT = "http://www.w3.org/2004/02/skos/core#Concept"
 
 router = APIRouter(prefix="/arpa", tags=["ARPA"])
@@ -66,6 +68,9 @@ async def _annotate(service: Service, project: Project, call: Call) -> dict[str,
         raise InputError("the text is empty")
     language = project.label_language(call.locale)
     if call.cgen is not None:
+        if len(call.text) > MAX_CGEN:
+            raise LimitError(f"cgen takes up to {MAX_CGEN:,} characters", remedy="Split the text.")
+        service.hand_over(_CGEN_COST * len(call.text))
         own = project.stored.languages
         phrases = ngrams(call.text, language if language in own else own[0])
         return {"locale": language, "results": phrases}

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Path, Query, UploadFile
 from pydantic import Field
 
+from asiasana.corpus.document import Document
 from asiasana.errors import AsiasanaError, InputError
 from asiasana.review import concepts
 from asiasana.review.collection import NoDocumentError, Stage
@@ -85,8 +86,14 @@ def add_files(service: TheService, project: TheProject, file: list[UploadFile]) 
     """Queue the documents of files in any input format. What cannot be read is reported."""
     service.hand_over(SMALL + 1)
     problems: list[AsiasanaError] = []
+
+    def has_text(document: Document) -> bool:
+        if not (found := bool(document.text.strip() or document.metadata)):
+            problems.append(InputError("this document has no text", path=document.id))
+        return found
+
     with read_uploads(file, service.settings.max_upload, problems.append) as documents:
-        numbers, new = project.collection.add(documents, project.indexer)
+        numbers, new = project.collection.add(filter(has_text, documents), project.indexer)
     shown = list(map(str, problems[:_PROBLEMS_SHOWN]))
     unread = list(map(described, problems[:_PROBLEMS_SHOWN]))
     if not numbers:
