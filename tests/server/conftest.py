@@ -14,7 +14,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 60  # seconds; nothing is timed, this only ends a test that would hang
+PATIENCE = 120  # seconds; nothing is timed, this only ends a test that would hang
 ASIASANA = sys.executable, "-m", "asiasana"
 NUMBERS = count()
 

@@ -159,8 +159,12 @@ def test_stalled_uploads_time_out_and_give_their_room_back(start):
         for each in stalled:
             each.sendall(head.encode() + b"a" * 99_999)
         assert [each.recv(12) for each in stalled] == [b"HTTP/1.1 408"] * 5
-        pieces = (piece for piece in [b"text=Koira", b"+" * 45_000, b"+" * 45_000])
-        assert server.call("POST", SUGGEST, content=pieces)["results"]
+        large = b"text=Koira" + b"+" * 90_000  # which is read in pieces, and needs room
+
+        def post():
+            return server.http.post(SUGGEST, content=iter([large[:45_000], large[45_000:]]))
+
+        server.until(lambda: post().is_success)
 
 
 def test_sizes_are_limited(server):

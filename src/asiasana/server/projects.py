@@ -32,6 +32,7 @@ class Project:
         self.id, self.learning, self._model = name, learning, model
         self.collection = Collection(database, name)
         self._refreshing = threading.Lock()
+        self._seen: Stamp = None  # of the memory's folder
         self._load()
         self.refresh()
 
@@ -98,7 +99,7 @@ class Project:
         self.search, self.stored, self.indexer = Search(indexer), indexer, indexer
         self.made_from: tuple[str, ...] | None = None
         self.learned = 0
-        self._seen: Stamp = None
+        self._seen = None
 
     def _recall(self) -> None:
         """A memory that is a few reviews behind, or whose file is lost, serves until the next."""

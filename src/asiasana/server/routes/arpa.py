@@ -81,7 +81,7 @@ async def _annotate(service: Service, project: Project, call: Call) -> dict[str,
         if matches := list(dict.fromkeys(mention.text for mention in mentions)):
             # The usual client takes the length of the first n-gram for that of the match.
             longest = sorted((each.split() for each in matches), key=len, reverse=True)
-            types = [_CONCEPT, *concepts.groups(indexer.vocabulary, uri)]
+            types = [_CONCEPT, *concepts.groups(indexer.vocabulary, uri or "")]
             properties = {
                 "id": [f"<{uri}>"],
                 "label": [_literal(label)],
