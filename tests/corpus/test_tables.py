@@ -34,6 +34,7 @@ LAYOUTS = {
     "title row": [["Luettelo, kevät 2020"], [], *ROWS],
     "blank rows": [ROWS[0], [], ROWS[1], [""] * 5, ROWS[2], []],
     "header case": [[f" {name.upper()}" for name in ROWS[0]], *ROWS[1:]],
+    "fenced": [["```csv"], *ROWS, ["```"]],
     "two joined": [*ROWS[:2], ROWS[0], ROWS[2]],
 }
 
@@ -50,7 +51,7 @@ def test_a_table_reads_alike_however_it_was_saved(write, layout, encoding, name,
     assert list(read_corpus(write(name, text.getvalue(), encoding))) == EXPECTED
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", sorted(LAYOUTS.keys() - {"fenced"}))
 def test_xlsx_is_read_from_the_sheet_that_has_the_table(tmp_path, layout):
     book = openpyxl.Workbook()
     book.active.append(["Ohje"])
@@ -96,7 +97,7 @@ def test_one_column_keeps_its_commas(write):
     assert [document.text for document in documents] == ["koira, kissa", "susi"]
 
 
-@pytest.mark.parametrize("ending", tables.ENDINGS)
+@pytest.mark.parametrize("ending", tables.WRITTEN_ENDINGS)
 @settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.text('aä=+-@#,;\t\n" ', min_size=1).map(str.strip).filter(bool), max_size=4))
 def test_what_is_written_is_read_back(tmp_path, ending, cells):

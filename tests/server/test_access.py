@@ -78,6 +78,7 @@ def test_axe_finds_no_fault(desks, server, project, look):
     expect(page.locator("#intake")).to_be_visible()
     page.go_back()
     check("#reopen")
+    desk.saved()
     desk.button("Export").click()
     check("dialog select")
     page.goto(server.raters["B"])

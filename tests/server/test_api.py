@@ -241,8 +241,8 @@ def test_with_no_model_the_example_is_served_and_nothing_is_left_behind(start, t
         (["--model", "a=x", "--model", "a=y"], "the same id"),
         (["--model", "a/b=x"], "cannot be a project's id"),
         (["--model", "x", "--allow-origin", "example.org"], "not a web address"),
-        (["--model", "x", "--column", "title=Nimi"], "go with --queue"),
-        (["--model", "x", "--input-format", "csv"], "go with --queue"),
+        (["--model", "x", "--column", "title=Nimi"], "--column is for"),
+        (["--model", "x", "--input-format", "csv"], "--input-format is for"),
     ],
 )
 def test_a_bad_start_says_why(run, arguments, words, tmp_path, monkeypatch):

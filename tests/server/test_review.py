@@ -85,6 +85,14 @@ def test_documents_are_added_once_and_never_overwritten(collection, example_inde
         Collection(collection.database, "other").entry(1)
 
 
+def test_rows_that_were_queued_by_number_are_not_queued_again(
+    collection, example_indexer, tmp_path
+):
+    collection.add([Document("Hevonen laukkaa.", "a.tsv:1")], example_indexer)
+    (tmp_path / "a.tsv").write_text(f"Uusi rivi.\t<{EX}dogs>\nHevonen laukkaa.\t<{EX}horses>\n")
+    assert collection.add(read_corpus(tmp_path / "a.tsv"), example_indexer) == ([4, 3], 1)
+
+
 def test_the_queue_is_each_persons_own(collection, example_indexer):
     collection.add([Document("Koiran koulutus ja kissat Helsingissä", "c")], example_indexer)
     collection.add([Document("xyzzy", "d")], example_indexer)
@@ -113,7 +121,9 @@ def test_removal_erases_the_text(collection):
         assert b"leikki" not in path.read_bytes()
 
 
-@pytest.mark.parametrize(("content", "ending"), [(c, e) for c in ENDINGS for e in ENDINGS[c]])
+@pytest.mark.parametrize(
+    ("content", "ending"), [(c, e) for c in ENDINGS for e in ENDINGS[c] if c != "dspace"]
+)
 def test_every_format_holds_what_was_accepted(
     collection, example_indexer, tmp_path, content, ending
 ):

@@ -100,8 +100,6 @@ def command(
     from asiasana.corpus import read_corpus
     from asiasana.server import serve
 
-    if not queue and any(reading.values()):
-        raise click.UsageError("The options that say how to read documents go with --queue.")
     models: list[tuple[str, Any]] = list(map(_named, folders))
     if vocabulary:
         indexer = options.open_indexer(None, vocabulary, language)

@@ -115,12 +115,13 @@ class KeyphraseExtractor(BaseIndexer):
     def _checked(self, options: SuggestOptions) -> SuggestOptions:
         if (
             options.include
+            or options.rules
             or options.exclude
             or options.label_language not in (None, *self.languages)
         ):
             raise InputError(
                 "free keyphrases have no concepts to choose among and no translations",
-                remedy="Leave out --include, --exclude and --label-language.",
+                remedy="Leave out --include, --exclude, --rules and --label-language.",
             )
         return options
 
@@ -129,7 +130,7 @@ class KeyphraseExtractor(BaseIndexer):
     ) -> list[list[Suggestion]]:
         answers: list[list[Suggestion]] = [[] for _ in documents]
         for rows, phrases, ranking in self.rank(documents):
-            columns = (column.tolist() for column in ranking.cut(*options.cut))
+            columns = (column.tolist() for column in ranking.cut(*(options.cut or self.cut)))
             for row, candidate, score in zip(*columns, strict=True):
                 places = phrases.mentions(candidate) if options.mentions else ()
                 found = Suggestion(None, phrases.label(candidate), None, score, places)

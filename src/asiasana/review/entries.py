@@ -1,6 +1,7 @@
 """A document as the database keeps it, with the suggestions that its reviewers see."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from typing import NamedTuple
 from xxhash import xxh3_128_hexdigest
 
 from asiasana.corpus.document import Document, Subject
+from asiasana.corpus.dspace import DspaceItem
+from asiasana.corpus.ids import fingerprint_in
 from asiasana.corpus.marc import MarcRecord
 from asiasana.corpus.suggestion import Mention, Suggestion
 from asiasana.review.database import now
@@ -52,6 +55,8 @@ def insert(
     same = "SELECT id FROM documents WHERE project = ? AND digest = ?"
     if known := connection.execute(same, [project, digest]).fetchone():
         return known[0], False
+    if numbered := _known_by_row(connection, project, document):
+        return numbered, False
     # Exports tell documents apart by name, so another text cannot have a taken one.
     taken = "SELECT 1 FROM documents WHERE project = ? AND name = ?"
     stem = document.id or "text"
@@ -64,7 +69,8 @@ def insert(
         "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL, ?) RETURNING id",
         [project, name, title, digest, _certainty(suggestions), now(), text_digest(document)],
     ).fetchone()
-    columns = _packed(suggestions), document.metadata, document.subjects, document.marc
+    record = document.dspace._asdict() if document.dspace else document.marc
+    columns = _packed(suggestions), document.metadata, document.subjects, record
     connection.execute(
         "INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?)",
         [number, *map(json.dumps, columns), document.text],
@@ -72,17 +78,31 @@ def insert(
     return number, True
 
 
+def _known_by_row(connection: sqlite3.Connection, project: str, document: Document) -> int | None:
+    """Stored queues may name a row with no id by its number, where readers name it by its text."""
+    if not fingerprint_in(document.id):
+        return None
+    row_of_file = re.compile(re.escape(document.id.rpartition(":")[0]) + r":\d{1,9}")
+    same = "SELECT id, name FROM documents WHERE project = ? AND text_digest = ?"
+    rows = connection.execute(same, [project, text_digest(document)]).fetchall()
+    return next((number for number, name in rows if row_of_file.fullmatch(name)), None)
+
+
 def load(connection: sqlite3.Connection, number: int) -> Entry:
     row = connection.execute(
         "SELECT * FROM documents JOIN contents ON document = id WHERE id = ?", [number]
     ).fetchone()
-    text, marc = row["text"], json.loads(row["marc"])
+    text, record = row["text"], json.loads(row["marc"])
+    marc, item = (None, record) if isinstance(record, dict) else (record, None)
+    if item:
+        item["fields"] = {name: tuple(values) for name, values in item["fields"].items()}
     document = Document(
         text,
         row["name"],
         tuple(Subject(*subject) for subject in json.loads(row["subjects"])),
         json.loads(row["metadata"]),
         marc and MarcRecord(marc[0], [(tag, content) for tag, content in marc[1]]),
+        DspaceItem(**item) if item else None,
     )
     suggestions = [
         Suggestion(uri, label, notation, score, tuple(Mention(a, b, text[a:b]) for a, b in spans))

@@ -3,9 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from asiasana.corpus.catalogue import from_marc
-from asiasana.corpus.document import Document, Subject
-from asiasana.corpus.marc import BY_MACHINE
+from asiasana.corpus.catalogue import machine_subjects
+from asiasana.corpus.document import Document
 from asiasana.corpus.subjects import SubjectMapper
 from asiasana.review import concepts
 from asiasana.vocabulary.labels import tidy
@@ -16,7 +15,8 @@ def given_subjects(
 ) -> list[dict[str, Any]]:
     """People's first and then machines', as concepts where they are such."""
     given: dict[str, dict[str, Any]] = {}
-    for machine, subjects in (False, document.subjects), (True, _with_machines(document)):
+    guessed = tuple(machine_subjects(document.marc))
+    for machine, subjects in (False, document.subjects), (True, guessed):
         for subject, outcome, found, _ in mapper.match(replace(document, subjects=subjects)):
             if outcome == "matched":
                 named = [concepts.name(mapper.vocabulary, each, language) for each in found]
@@ -27,13 +27,3 @@ def given_subjects(
                 key = each["uri"] or each["label"].casefold()
                 given.setdefault(key, each | {"by_machine": machine})
     return list(given.values())
-
-
-def _with_machines(document: Document) -> tuple[Subject, ...]:
-    """Readers leave out what a machine assigned, so read the record again without those marks."""
-    if not (marc := document.marc):
-        return ()
-    fields = [
-        (tag, content.replace(BY_MACHINE, "")) for tag, content in marc.fields if tag != "883"
-    ]
-    return from_marc(marc._replace(fields=fields), document.id).subjects

@@ -69,9 +69,9 @@ export const copyMarc = alone(async () => {
 });
 
 export const showExport = alone(async () => {
-  const saved = await settled();
+  const lacking = !(await settled()) && make("p.note", {}, say("exportLacksUnsaved"));
   const reviewers = Object.entries(await json(reviewPath("reviewers")));
-  if (!reviewers.length) return ask(say("export"), make("p", {}, say("nothingFinished")));
+  if (!reviewers.length) return ask(say("export"), [make("p", {}, say("nothingFinished")), lacking]);
   const format = make("select", { name: "ending" });
   const offer = (kind) => {
     const endings = Object.keys(FORMAT_NAMES).filter((ending) => state.formats[kind].includes(ending));
@@ -86,7 +86,7 @@ export const showExport = alone(async () => {
   if (reviewers.length > 1) showConsistency(agreement);
   const chosen = await ask(say("export"), [
     make("p.muted", {}, say("exportHelp")),
-    !saved && make("p.note", {}, say("exportLacksUnsaved")),
+    lacking,
     field("content", content),
     field("format", format),
     field("reviewer", make("select", { name: "reviewer" }, options(people))),

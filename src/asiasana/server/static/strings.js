@@ -87,9 +87,9 @@ export const PHRASES = {
     "That name is in use. Choose another.",
   ],
   error_format: [
-    "Aineisto ei mahdu tähän tiedostomuotoon. Kokeile JSON Lines -muotoa.",
-    "Materialet ryms inte i det här filformatet. Pröva JSON Lines.",
-    "This format cannot hold the material. Try JSON Lines.",
+    "Näistä asiakirjoista ei saa tällaista tiedostoa. Kokeile toista sisältöä tai muotoa.",
+    "En sådan fil kan inte skapas av de här dokumenten. Pröva ett annat innehåll eller format.",
+    "Such a file cannot be made of these documents. Try another content or format.",
   ],
 
   tokenNeeded: ["Käyttöavain tarvitaan", "En åtkomstnyckel behövs", "A token is needed"],
@@ -253,9 +253,9 @@ export const PHRASES = {
   finishing: ["Valmiiksi merkitseminen", "Klarmarkering", "Finishing"],
   finishEmpty: ["Valmis ilman päätöksiä?", "Klart utan beslut?", "Finish with no decisions?"],
   finishEmptyHelp: [
-    "Et ole hyväksynyt etkä hylännyt mitään. Asiakirja jää ilman asiasanoja.",
-    "Du har varken godkänt eller förkastat något. Dokumentet blir utan ämnesord.",
-    "You have neither accepted nor rejected anything. The document will have no subjects.",
+    "Et ole hyväksynyt etkä hylännyt mitään. Asiakirja ei saa uusia asiasanoja.",
+    "Du har varken godkänt eller förkastat något. Dokumentet får inga nya ämnesord.",
+    "You have neither accepted nor rejected anything. The document will get no new subjects.",
   ],
   finishAnyway: ["Merkitse valmiiksi", "Markera som klart", "Finish it"],
   alreadyFinished: ["Tämä on jo valmis.", "Det här är redan klart.", "This is finished already."],
@@ -338,6 +338,7 @@ export const PHRASES = {
     "Träningsmaterial: texter och ämnesord",
     "Training corpus: texts and subjects",
   ],
+  dspaceContent: ["DSpacen tuontitiedosto", "Fil för import till DSpace", "A file to import into DSpace"],
   decisionsContent: ["Päätösloki: kuka ja milloin", "Beslutslogg: vem och när", "Decision log: who and when"],
   format: ["Tiedostomuoto", "Filformat", "Format"],
   reviewer: ["Kuvailija", "Granskare", "Reviewer"],
