@@ -85,9 +85,7 @@ def test_documents_are_added_once_and_never_overwritten(collection, example_inde
         Collection(collection.database, "other").entry(1)
 
 
-def test_rows_that_were_queued_by_number_are_not_queued_again(
-    collection, example_indexer, tmp_path
-):
+def test_rows_once_queued_by_number_are_not_queued_again(collection, example_indexer, tmp_path):
     collection.add([Document("Hevonen laukkaa.", "a.tsv:1")], example_indexer)
     (tmp_path / "a.tsv").write_text(f"Uusi rivi.\t<{EX}dogs>\nHevonen laukkaa.\t<{EX}horses>\n")
     assert collection.add(read_corpus(tmp_path / "a.tsv"), example_indexer) == ([4, 3], 1)
