@@ -1,6 +1,7 @@
 """A document as the database keeps it, with the suggestions that its reviewers see."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,10 +10,14 @@ from xxhash import xxh3_128_hexdigest
 
 from asiasana.corpus.document import Document, Subject
 from asiasana.corpus.dspace import DspaceItem
+from asiasana.corpus.ids import fingerprint_in
 from asiasana.corpus.marc import MarcRecord
 from asiasana.corpus.suggestion import Mention, Suggestion
 from asiasana.review.database import now
 from asiasana.review.decisions import Review, reviews_of
+from asiasana.review.names import folded
+from asiasana.review.recollection import Recollection
+from asiasana.review.schema import text_digest
 from asiasana.vocabulary.labels import tidy
 
 SUGGESTIONS = 30
@@ -23,11 +28,19 @@ _SURE_OF = 3  # suggestions
 
 
 class Entry(NamedTuple):
+    """`fixed` says that somebody has seen or judged the suggestions, which then never change."""
+
     number: int
     title: str
     document: Document
     suggestions: list[Suggestion]
     reviews: dict[str, Review]
+    digest: str = ""
+    fixed: bool = True
+
+    def review_of(self, reviewer: str) -> Review:
+        own = (each for name, each in self.reviews.items() if folded(name) == folded(reviewer))
+        return next(own, Review(reviewer))
 
 
 def insert(
@@ -42,6 +55,8 @@ def insert(
     same = "SELECT id FROM documents WHERE project = ? AND digest = ?"
     if known := connection.execute(same, [project, digest]).fetchone():
         return known[0], False
+    if numbered := _known_by_row(connection, project, document):
+        return numbered, False
     # Exports tell documents apart by name, so another text cannot have a taken one.
     taken = "SELECT 1 FROM documents WHERE project = ? AND name = ?"
     stem = document.id or "text"
@@ -51,8 +66,8 @@ def insert(
     heading = opening.partition("\n")[0]
     title = tidy(heading if len(heading) > _GREETING else opening)[:_TITLE]
     [number] = connection.execute(
-        "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
-        [project, name, title, digest, _certainty(suggestions), now()],
+        "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL, ?) RETURNING id",
+        [project, name, title, digest, _certainty(suggestions), now(), text_digest(document)],
     ).fetchone()
     record = document.dspace._asdict() if document.dspace else document.marc
     columns = _packed(suggestions), document.metadata, document.subjects, record
@@ -61,6 +76,16 @@ def insert(
         [number, *map(json.dumps, columns), document.text],
     )
     return number, True
+
+
+def _known_by_row(connection: sqlite3.Connection, project: str, document: Document) -> int | None:
+    """Stored queues may name a row with no id by its number, where readers name it by its text."""
+    if not fingerprint_in(document.id):
+        return None
+    row_of_file = re.compile(re.escape(document.id.rpartition(":")[0]) + r":\d{1,9}")
+    same = "SELECT id, name FROM documents WHERE project = ? AND text_digest = ?"
+    rows = connection.execute(same, [project, text_digest(document)]).fetchall()
+    return next((number for number, name in rows if row_of_file.fullmatch(name)), None)
 
 
 def load(connection: sqlite3.Connection, number: int) -> Entry:
@@ -83,21 +108,38 @@ def load(connection: sqlite3.Connection, number: int) -> Entry:
         Suggestion(uri, label, notation, score, tuple(Mention(a, b, text[a:b]) for a, b in spans))
         for uri, label, notation, score, spans in json.loads(row["suggestions"])
     ]
-    return Entry(number, row["title"], document, suggestions, reviews_of(connection, number))
+    reviews = reviews_of(connection, number)
+    fixed = bool(row["shown_at"] or reviews)
+    return Entry(number, row["title"], document, suggestions, reviews, row["digest"], fixed)
 
 
-def resuggest(
-    connection: sqlite3.Connection, number: int, suggestions: Sequence[Suggestion]
+def fix(
+    connection: sqlite3.Connection,
+    number: int,
+    suggestions: Sequence[Suggestion],
+    recollection: Recollection,
 ) -> None:
-    """Replace the suggestions, unless someone has begun: all reviewers must see the same ones."""
-    if not reviews_of(connection, number):
+    """Store the suggestions that all reviewers will see, unless someone has seen the old ones."""
+    if connection.execute(
+        "UPDATE documents SET certainty = ?, shown_at = ? WHERE id = ? AND shown_at IS NULL "
+        "AND NOT EXISTS (SELECT 1 FROM reviews WHERE document = id)",
+        [_certainty(suggestions), now(), number],
+    ).rowcount:
         packed = json.dumps(_packed(suggestions))
         connection.execute(
             "UPDATE contents SET suggestions = ? WHERE document = ?", [packed, number]
         )
-        connection.execute(
-            "UPDATE documents SET certainty = ? WHERE id = ?", [_certainty(suggestions), number]
-        )
+        connection.execute("INSERT INTO recollections VALUES (?, ?, ?)", [number, *recollection])
+
+
+def has_reviewed_twin(connection: sqlite3.Connection, number: int) -> bool:
+    """Whether the same text has been reviewed as another document of the project."""
+    twins = connection.execute(
+        "SELECT 1 FROM documents own JOIN documents other USING (project, text_digest) "
+        "JOIN reviews ON document = other.id WHERE own.id = ?",
+        [number],
+    )
+    return bool(twins.fetchall())
 
 
 def _packed(suggestions: Sequence[Suggestion]) -> list[tuple[object, ...]]:

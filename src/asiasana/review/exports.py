@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import combinations
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from asiasana import export as formats
 from asiasana.conversion.corpora import writer_for
@@ -96,21 +95,3 @@ def marc_fields(entry: Entry, review: Review, indexer: Indexer, language: str | 
         )
         for tag, content in MarcFormat(outcomes.settings).enriched(*outcomes.result(alone)).fields
     ]
-
-
-def consistency(collection: Collection, indexer: Indexer) -> list[dict[str, Any]]:
-    """Rolling's consistency of every two people who gave subjects to the same documents."""
-    from asiasana import evaluation
-
-    indexings = {
-        name: {d.id: replace(d, text="") for d in collection.corpus(name) if d.subjects}
-        for name in collection.reviewers()
-    }
-    pairs = []
-    for pair in combinations(indexings, 2):
-        if shared := sorted(indexings[pair[0]].keys() & indexings[pair[1]].keys()):
-            theirs = {name: [indexings[name][each] for each in shared] for name in pair}
-            language = indexer.languages[0]
-            result = evaluation.consistency(theirs, indexer.vocabulary, language=language)
-            pairs.append({"reviewers": pair, "documents": len(shared), "rolling": result.rolling})
-    return pairs
