@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from asiasana import AsiasanaError, Document, Indexer, Subject, annotate, evaluate, read_corpus
 from asiasana.explain import explain
+from asiasana.review import learn
 from asiasana.signals.pretrained import knowledge
 from asiasana.signals.pretrained.quantising import quantise, restore
 
@@ -300,3 +301,17 @@ def test_a_thesis_is_not_about_its_cover_its_methods_or_its_references(indexer):
     assert best.label == "galaksit" and {found.label for found in others} <= {"tähtitiede"}
     assert len(best.mentions) == 201
     assert all(text[mention.start : mention.end] == mention.text for mention in best.mentions)
+
+
+def test_a_table_in_the_middle_does_not_make_a_report_foreign(indexer):
+    prose, table = (
+        "The dog and the cat are pets that live in a house. " * 8,
+        "kg ha sv nr zu der die " * 9,
+    )
+    assert indexer.language_of(Document((table + prose * 8) * 3)) == "en"
+
+
+def test_reviews_in_another_language_are_learned_from(trained):
+    text = "The toripolliisi of the market square is a statue that the whole town loves"
+    taught = learn(trained, [Document(text, subjects=(Subject(f"{YSO}19378"),))])
+    assert labels(taught, text)[:1] == ["cat"] != labels(trained, text)[:1]

@@ -261,3 +261,9 @@ def test_a_keyphrase_model_is_refused_for_what_it_is(run, tmp_path):
     KeyphraseExtractor.untrained().save(tmp_path / "phrases")
     arguments = "--model", tmp_path / "phrases", "--port", 0, "--database", tmp_path / "db"
     assert "finds free keyphrases" in run("serve", *arguments).stderr
+
+
+def test_a_text_in_another_language_gets_labels_in_the_projects(server):
+    text = "The dog and the cat are the most common of all the pets that people have at home."
+    results = server.call("POST", "/v1/projects/example/suggest", data={"text": text})["results"]
+    assert {"koirat", "kissat"} <= {result["label"] for result in results}

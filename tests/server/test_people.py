@@ -116,7 +116,7 @@ def test_nothing_that_a_second_reviewer_sees_depends_on_the_first(desks, server,
     percent = int(desk.row("Turku").locator(".score").text_content().strip("%"))
     desk.press("w")
     expect(desk.dialog).to_contain_text(f"Why? TurkuSuggested: score {percent / 100:.2f}")
-    expect(desk.dialog).to_contain_text("reviewers have chosen it")
+    expect(desk.dialog).to_contain_text("what reviews have taught speaks for it")
 
 
 def test_a_model_that_has_learned_a_review_gives_no_reasons_until_one_has_finished(

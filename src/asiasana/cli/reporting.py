@@ -60,6 +60,7 @@ def options(command: Callable[..., Any]) -> Callable[..., None]:
     @wraps(command)
     def with_report(as_json: bool, wording: str, **arguments: Any) -> None:
         from asiasana.evaluation import report
+        from asiasana.evaluation.provenance import names_of
         from asiasana.plumbing.files import refuse_overwrite
 
         page, tables, plots = map(arguments.pop, _OUTPUTS)
@@ -71,7 +72,7 @@ def options(command: Callable[..., Any]) -> Callable[..., None]:
         result = command(**arguments)
         for name, key in _NAMED.items():
             if arguments.get(name):
-                result.setup[key] = shared.names(arguments[name])
+                result.setup[key] = names_of(arguments[name])
         if as_json:
             click.echo(json.dumps(_finite(result.as_json()), ensure_ascii=False, indent=1))
             if not (page or tables or plots):

@@ -54,8 +54,8 @@ class Memory(Stage):
     name = "memory"
     group = Group(
         name,
-        "reviewers have chosen it, for similar documents above all",
-        "reviewers have passed it over, for similar documents above all",
+        "what reviews have taught speaks for it",
+        "what reviews have taught speaks against it",
     )
 
     def __len__(self) -> int:

@@ -44,9 +44,9 @@ class OneSense(Stage):
         wins[order] = ranks(contests[order], claims[order])[0] == 0
         clear = sum(rows.get(name, 0) >= lead for name, lead in _CLEAR_LEADS.items()) > 0
         stays = alone | (clear & (rows["count"] > 1))
-        # The ranker divides a word's chances among its senses, and the winner takes them all.
-        alike = contests * 2 + (rows["name"] > 0)
-        missed = np.bincount(alike, np.log1p(-own.clip(0, 0.999)) * (wins | ~stays))[alike]
+        # The word is as likely a subject as its likeliest sense; a name has a score of its own.
+        alike, best = contests * 2 + (rows["name"] > 0), np.zeros(2 * len(own))
+        np.maximum.at(best, alike, own * (wins | ~stays))
         scores = scores.copy()
-        scores[columns] = np.where(wins, -np.expm1(missed), np.where(stays, own, own * _LOSER))
+        scores[columns] = np.where(wins, best[alike], np.where(stays, own, own * _LOSER))
         return Step(keys, scores)

@@ -36,7 +36,7 @@ def learn(indexer: Indexer, lessons: Iterable[Lesson | Document]) -> Indexer:
 def taught(indexer: Indexer, memory: Memory | None) -> Indexer:
     if memory is None:
         return indexer
-    return Indexer(indexer.model.with_stage(memory), indexer.folder, indexer.language)
+    return Indexer(indexer.model.with_stage(memory), indexer.folder, indexer.wanted or None)
 
 
 def remember(indexer: Indexer, lessons: Iterable[Lesson]) -> Memory | None:
@@ -53,8 +53,7 @@ def remember(indexer: Indexer, lessons: Iterable[Lesson]) -> Memory | None:
 
 def _study(indexer: Indexer, lessons: Iterable[Lesson]) -> Iterator[Reviewed]:
     vocabulary, trained = indexer.vocabulary, indexer.info.get("trained") or ""
-    stages = [own for own in indexer.model.stages if STAGES.index(type(own)) < STAGES.index(Memory)]
-    model = replace(indexer.model, stages=stages)
+    before = STAGES[: STAGES.index(Memory)]
 
     def marks(rows: list[Iterable[str | None]]) -> csr_matrix:
         pairs = {
@@ -68,13 +67,18 @@ def _study(indexer: Indexer, lessons: Iterable[Lesson]) -> Iterator[Reviewed]:
 
     lessons, ahead = tee(lessons)
     for documents in batched(lesson.document for lesson in ahead):
-        batch, own = indexer.read(documents), list(islice(lessons, len(documents)))
-        rows, concepts, scores = model.trace(batch).ranking
-        yield Reviewed(
-            document_terms(batch),
-            csr_matrix((scores, (rows, concepts)), (len(documents), len(vocabulary))),
-            marks([[subject.uri for subject in each.subjects] for each in documents]),
-            marks([lesson.rejected for lesson in own]),
-            np.array(list(map(text_hash, documents)), np.uint64),
-            np.array([not each.finished_at or each.finished_at > trained for each in own]),
-        )
+        part = list(islice(lessons, len(documents)))
+        for chosen, model, batch in indexer.batches(documents):
+            own, stages = (
+                [part[at] for at in chosen],
+                [s for s in model.stages if type(s) in before],
+            )
+            rows, concepts, scores = replace(model, stages=stages).trace(batch).ranking
+            yield Reviewed(
+                document_terms(batch),
+                csr_matrix((scores, (rows, concepts)), (len(own), len(vocabulary))),
+                marks([[subject.uri for subject in each.subjects] for each in batch.documents]),
+                marks([lesson.rejected for lesson in own]),
+                np.array(list(map(text_hash, batch.documents)), np.uint64),
+                np.array([not each.finished_at or each.finished_at > trained for each in own]),
+            )

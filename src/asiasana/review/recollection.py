@@ -28,8 +28,9 @@ class Recollection(NamedTuple):
     def of(cls, indexer: Indexer, document: Document) -> "Recollection":
         packed = None
         if memory := indexer.model.stage(Memory):
-            step = dict(indexer.model.trace(indexer.read([document])).steps)[memory]
-            packed = np.rec.fromarrays([step.keys, step.scores], _CANDIDATE).tobytes()
+            for _, model, batch in indexer.batches([document]):
+                step = dict(model.trace(batch).steps)[memory]
+                packed = np.rec.fromarrays([step.keys, step.scores], _CANDIDATE).tobytes()
         return cls(indexer.info.get("checksum", ""), packed)
 
     def fits(self, indexer: Indexer) -> bool:

@@ -1,5 +1,6 @@
 """The shapes that several endpoints share."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from fastapi import Depends
@@ -54,12 +55,14 @@ class Choices(Strict):
     )
     exclude: list[Uri] = Field([], max_length=500)
 
-    def options(self) -> dict[str, Any]:
+    def options(self, languages: Sequence[str]) -> dict[str, Any]:
         """For `Indexer.suggest_batch`, which takes no limit of 0."""
+        # As in Annif, a project of one language labels in it, whatever language a text is in.
+        usual = None if languages[1:] else languages[0]
         return {
             "limit": self.limit or 1,
             "threshold": self.threshold,
-            "label_language": self.language or None,
+            "label_language": self.language or usual,
             "mentions": self.mentions,
             "include": tuple(self.include),
             "exclude": tuple(self.exclude),

@@ -7,7 +7,7 @@ from asiasana.text.lexicon import CLASS_MASK, CLASS_SHIFT, Lexicon
 from asiasana.text.stop_words import stop_words_of
 from asiasana.text.words import forms_of
 
-_PIECE = 200  # characters, from each of three places
+_PIECE = 200  # characters
 _LONG_WORD = 5  # letters; shorter words are Finnish by accident
 _FEWEST_LETTERS = 12
 # How many times likelier than the indexer's own another language must be.
@@ -18,11 +18,7 @@ def identify(text: str, lexicons: Sequence[Lexicon], offered: Sequence[str]) -> 
     """One of the lexicons' languages, unless the text is clearly in an `offered` one, or very
     clearly in yet another. A short or doubtful text is in the first."""
     own = [lexicon.language for lexicon in lexicons]
-    if len(text) > 3 * _PIECE:
-        # A report opens and ends with lists and summaries in other languages.
-        starts = [len(text) * n // 6 for n in ((0, 2, 4) if len(text) < 20_000 else (1, 2, 3))]
-        text = " ".join(text[start : start + _PIECE] for start in starts)
-    words = [word for word in forms_of(text) if word.isalpha()]
+    words = [word for word in forms_of(_sample(text, 3)) if word.isalpha()]
     if sum(map(len, words)) < _FEWEST_LETTERS:
         return own[0]
     # The dictionary and the stop words settle most texts, and spare loading the identifier.
@@ -36,13 +32,24 @@ def identify(text: str, lexicons: Sequence[Lexicon], offered: Sequence[str]) -> 
             return language
     if not can_detect(own):
         return own[0]
-    scores = dict(language_scores(" ".join(words), None, len(text)))
+    # What is left may be a table or a list, which can look like anything, so more is read.
+    wider = " ".join(filter(str.isalpha, forms_of(_sample(text, 20))))
+    scores = dict(language_scores(wider, None, len(wider)))
     best = max(own, key=scores.__getitem__)
     for others, lead in (offered, _OFFERED), (scores, _FOREIGN):
         other = max(others, key=lambda language: scores.get(language, 0), default=best)
         if scores.get(other, 0) > lead * scores[best] and other != "zxx":
             best = other
     return best
+
+
+def _sample(text: str, pieces: int) -> str:
+    if len(text) <= pieces * _PIECE:
+        return text
+    # A report opens and ends with lists and summaries in other languages.
+    first, last = (0, len(text)) if len(text) < 20_000 else (len(text) // 6, len(text) * 2 // 3)
+    starts = (first + (last - first) * piece // pieces for piece in range(pieces))
+    return " ".join(text[start : start + _PIECE] for start in starts)
 
 
 def _is_finnish(words: list[str], lexicon: Lexicon) -> bool:

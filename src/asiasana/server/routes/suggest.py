@@ -81,7 +81,7 @@ async def suggest(project_id: str, request: Request) -> Response:
             values[name] = value
     form = SuggestForm.model_validate(values)
     document = Document(form.text, metadata=metadata)
-    found = await service.batcher.suggest(indexer, document, **form.options())
+    found = await service.batcher.suggest(indexer, document, **form.options(indexer.languages))
     return JSONResponse({"results": _results(found, form)})
 
 
@@ -155,7 +155,7 @@ async def learn(
 def _answers(
     project: Project, documents: list[Document], ids: Sequence[str | None], choices: Choices
 ) -> Response:
-    answers = project.indexer.suggest_batch(documents, **choices.options())
+    answers = project.indexer.suggest_batch(documents, **choices.options(project.indexer.languages))
     return JSONResponse(
         [
             {"results": _results(found, choices), "document_id": name}
