@@ -10,15 +10,26 @@ import csv
 import time
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from pretraining.ranker import hidden
 from public_corpora import CORPORA, without_places
 
-from asiasana import Indexer, crossvalidate, evaluate
+from asiasana import Indexer, evaluate
+from asiasana.ranking.stage import Supervision, Trace
+from asiasana.ranking.trees import Ranker, Screen
+from asiasana.signals.associative.signal import Associative
 from asiasana.signals.batch import Reader
+from asiasana.signals.pairs import documents_of
+from asiasana.training.examples import Examples
+from asiasana.training.fitting import subjects_among
+from asiasana.training.folds import SignalFitter, cross_fit
+from asiasana.training.settings import TrainingSettings
+from asiasana.training.stages import fit_in_turn
 from asiasana.training.untrained import untrained_model
 from asiasana.vocabulary.yso import NAMESPACE
 
@@ -77,6 +88,8 @@ def score(name: str, models: Path | None) -> Iterator[str]:
     seconds = time.perf_counter() - start
     if models:
         indexer.save(models / name)
+    # The whole split is scored, as it was for Annif, though it has copies of a few training texts.
+    indexer = Indexer(replace(indexer.model, texts=indexer.model.texts[:0]))
     for scored in row.corpus, *row.also:
         metrics = evaluate(without_places(indexer), CORPORA[scored].split("validate")).metrics
         figures = (f"{metrics[key]:.3f}" for key in ("f1@5", "ndcg@5", "f1", "calibration_error"))
@@ -127,19 +140,34 @@ def unknown_concepts() -> str:
 
 
 def ablate(name: str) -> dict[str, float]:
-    """F1@5 by three-fold cross-validation on the training split."""
-    corpus = CORPORA[name]
-    documents, vocabulary = list(corpus.split("train")), corpus.vocabulary()
-    return {
-        variant: crossvalidate(
-            documents,
-            vocabulary,
-            language=corpus.language,
-            folds=3,
-            without=(*without, "pretrained"),
-        ).metrics["f1@5"]
-        for variant, without in ABLATIONS.items()
-    }
+    """F1@5 on the training split: signals cross-fitted once, and the ranker over two halves."""
+    corpus, settings = CORPORA[name], TrainingSettings(without=("pretrained",))
+    vocabulary = corpus.vocabulary()
+    reader, allowed = Reader.of(vocabulary, corpus.language), vocabulary.select()
+    examples = Examples.prepare(corpus.split("train"), reader, settings.signals(reader)).usable(
+        allowed
+    )
+    candidates, rows, signals = cross_fit(SignalFitter(examples, settings), [], allowed, jobs=1)
+    gold, figures = examples.subjects[rows], {}
+    for variant, without in ABLATIONS.items():
+        proposed = (candidates.row("count") > 0) & ("lexical" not in without)
+        for signal in signals:
+            if isinstance(signal, Associative) and signal.name not in without:
+                proposed |= candidates.row(f"{signal.name}_rank") > 1 / (signal.proposals + 0.5)
+        table = candidates.take(proposed.nonzero()[0])
+        features = TrainingSettings(without=without).features(signals)
+        supervision, hits = Supervision(subjects_among(table, gold), features), np.zeros(len(rows))
+        for half in range(2):
+            seen = documents_of(table.keys) % 2 == half
+            known, held = (
+                Trace(table.take(np.flatnonzero(own)), vocabulary) for own in (seen, ~seen)
+            )
+            top = held.through(fit_in_turn([Screen, Ranker], known, supervision)).ranking.cut(
+                5, None
+            )
+            hits += np.bincount(top.documents, gold[top.documents, top.concepts].A1, len(rows))
+        figures[variant] = float(np.mean(2 * hits / (5 + gold.getnnz(axis=1))))
+    return figures
 
 
 def main() -> None:
