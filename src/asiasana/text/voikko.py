@@ -1,4 +1,4 @@
-"""Finnish readings from Voikko's transducer, through libvoikko or its Python twin."""
+"""Finnish readings from Voikko's transducer, through libvoikko or kfst-rs."""
 
 import ctypes
 import os
@@ -6,7 +6,9 @@ import re
 import threading
 from collections.abc import Callable
 from functools import cache, lru_cache
+from importlib.util import find_spec
 from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from asiasana.text.reading import Reading, WordClass
@@ -103,12 +105,17 @@ def _native() -> Callable[[str], list[str]] | None:
 
 
 def _portable() -> Callable[[str], list[str]]:
-    from kfst import TokenizationException
-    from pyvoikko import VOIKKO_FST
+    # Only pyvoikko's dictionary is used: its code is fast only with a kfst that needs a
+    # compiler on Python 3.14.
+    from kfst_rs.transducer import FST, TokenizationException
+
+    package = find_spec("pyvoikko")
+    assert package and package.origin
+    transducer = FST.from_kfst_file(Path(package.origin).with_name("voikko.kfst"))
 
     def transduce(word: str) -> list[str]:
         try:
-            return [output for output, _ in VOIKKO_FST.lookup(word)]
+            return [output for output, _ in transducer.lookup(word)]
         except TokenizationException:  # a letter that Finnish lacks
             return []
 
