@@ -23,6 +23,13 @@ def arms(tmp_path_factory, own_cache):
     :football a skos:Concept ; skos:prefLabel "jalkapallo"@fi .
     :platoons a skos:Concept ; skos:prefLabel "joukkueet (armeija)"@fi ; skos:broader :army .
     :teams a skos:Concept ; skos:prefLabel "joukkueet (urheilu)"@fi ; skos:related :football .
+    :uranium a skos:Concept ; skos:prefLabel "uraani"@fi .
+    :urine a skos:Concept ; skos:prefLabel "virtsa"@fi, "urine"@en .
+    :whey a skos:Concept ; skos:prefLabel "hera"@fi .
+    :heroin a skos:Concept ; skos:prefLabel "heroiini"@fi, "heroin"@en .
+    :markets a skos:Concept ; skos:prefLabel "markkinat"@fi .
+    :economists a skos:Concept ; skos:prefLabel "ekonomit"@fi .
+    :economy a skos:Concept ; skos:prefLabel "talous"@fi, "ekonomi"@sv .
     :old a skos:Concept ; owl:deprecated true ; dct:isReplacedBy :arms, :heavy .
     """)
     return Vocabulary.load(path)
@@ -50,6 +57,12 @@ def mapped(vocabulary, *subjects, text="", mapper=None):
         ("ase, kivääri", ["arms", "rifles"]),
         ("Kivi, Aleksis", []),
         ("kuusi", []),
+        ("urine", ["urine"]),
+        ("Heroin", ["heroin"]),
+        ("ura", []),  # "uraani" could be "to my career"
+        ("uraanin", ["uranium"]),
+        ("markkina", ["markets"]),
+        ("ekonomi", []),  # a word in both languages
         ("C++", []),
         ("laki", []),
         ("lahti", []),

@@ -38,7 +38,7 @@ class LabelFinder:
         self._context = lru_cache(1)(self._read_context)
 
     def candidates(self, label: str) -> list[int]:
-        """By preferred label, then by other names; as written, then in base form."""
+        """By preferred label, then by other names; as written, in another language, in base form."""
         key = clean(label)
         if label.startswith(CLASS_NAMES) and key in self._classes:
             return [self._classes[key]]
@@ -48,12 +48,12 @@ class LabelFinder:
             return found
         if found := self._other_names.get(key):
             return sorted({*found, *self._senses.get(key, ())})
-        bases = [key, *self._bases(key, typed=True)]
-        return (
-            sorted({concept for base in bases for concept in self._senses.get(base, ())})
-            or sorted({concept for base in bases for concept in self._other_senses.get(base, ())})
-            or self._foreign.get(key, [])
-        )
+        # "urine" is English, though it could also be a form of the Finnish "ura".
+        foreign = self._foreign.get(key, [])
+        bases = [key] if foreign else [key, *self._bases(key, typed=True)]
+        own = {concept for base in bases for concept in self._senses.get(base, ())}
+        own = own or {concept for base in bases for concept in self._other_senses.get(base, ())}
+        return sorted(own.union(foreign))
 
     def base_form(self, label: str) -> str:
         """What the spellings and inflections of one keyword have in common."""
@@ -137,23 +137,33 @@ class LabelFinder:
             return
         for language in self._languages:
             choices = [self._lemmas(word, language) for word in words]
-            if typed:  # a keyword "kuusi" is that word, not "your moon"
-                choices = [(w,) if w in c else c for w, c in zip(words, choices, strict=True)]
+            for place, (word, lemmas) in enumerate(zip(words, choices, strict=True)):
+                # "kuusi" is that word and not "your moon", but the label "häät" is also "hää".
+                if word in lemmas:
+                    choices[place] = {
+                        lemma: plural
+                        for lemma, plural in lemmas.items()
+                        if lemma == word or (plural and not typed)
+                    }
             yield from map(" ".join, islice(product(*choices), _MAX_READINGS))
 
-    def _read_lemmas(self, word: str, language: str) -> tuple[str, ...]:
+    def _read_lemmas(self, word: str, language: str) -> dict[str, bool]:
+        """The word's base forms, likeliest first, and whether it is the plain plural of each."""
         from asiasana.text.morphology import morphology_for
 
         if not word.replace("-", "").isalpha():  # "c++" and "1990" must stay as they are
-            return (word,)
-        readings = morphology_for(language, self._analyzer).readings(word)
-        return tuple(dict.fromkeys(reading.lemma.casefold() for reading in readings))
+            return {word: False}
+        lemmas: dict[str, bool] = {}
+        for reading in morphology_for(language, self._analyzer).readings(word):
+            lemma = reading.lemma.casefold()
+            lemmas[lemma] = lemmas.get(lemma) or (reading.plural and reading.case == "n")
+        return lemmas
 
     def _words(self, text: str) -> frozenset[str]:
         from asiasana.text.words import split
 
         forms = {form.casefold() for form in split(text).forms}
-        return frozenset(self._lemmas(f, code)[0] for f in forms for code in self._languages[:1])
+        return frozenset(next(iter(self._lemmas(form, self._languages[0]))) for form in forms)
 
     def _read_context(self, text: str) -> frozenset[str]:
         return self._words(text[:CONTEXT_CHARACTERS])
