@@ -1,5 +1,6 @@
 """Work for the tests' workers."""
 
+import logging
 import os
 import signal
 import time
@@ -12,6 +13,10 @@ from asiasana.plumbing.parallel import ordered_map
 def multiply(factor, number):
     time.sleep(0.02 * (number % 5 == 0))  # so that later items finish first
     return factor * number
+
+
+def warn(_, number):
+    logging.getLogger("asiasana.work").warning("%d%% done", multiply(1, number))
 
 
 def process_id(_, __):

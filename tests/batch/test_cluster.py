@@ -70,6 +70,12 @@ def test_each_worker_gets_shared_once_and_lets_it_go(cluster, tmp_path):
     assert cluster.jobs() == []
 
 
+def test_what_workers_log_is_told_here(cluster, caplog):
+    cluster.fill(2)
+    list(ordered_map(work.warn, None, range(6), scheduler=cluster.address))
+    assert caplog.messages == [f"{n}% done" for n in range(6)]
+
+
 def test_an_error_comes_whole_and_in_its_turn(cluster):
     cluster.fill(2)
     results = ordered_map(work.refuse, 7, range(20), scheduler=cluster.address)

@@ -42,6 +42,12 @@ def test_little_work_stays_in_this_process(items, jobs):
     assert pids == [os.getpid()] * items
 
 
+def test_what_workers_log_is_told_here_once_and_in_order(start_method, caplog, capfd):
+    list(ordered_map(work.warn, None, range(8), jobs=2))
+    assert caplog.messages == [f"{n}% done" for n in range(8)]
+    assert not capfd.readouterr().err
+
+
 def test_every_worker_works(start_method):
     pids = set(ordered_map(work.process_id, None, range(6), jobs=2))
     assert len(pids - {os.getpid()}) == 2

@@ -14,6 +14,7 @@ from typing import Any
 
 from asiasana.errors import MissingExtraError
 from asiasana.plumbing.parallel.mapping import AHEAD, R, S, T, WorkerError
+from asiasana.plumbing.parallel.relay import held_back, tell
 
 try:
     from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
@@ -96,7 +97,9 @@ def _results(client: Client, name: str, items: Iterator[Any]) -> Iterator[Any]:
                 raise
             continue
         pending.popleft()
-        yield pickle.loads(answer)
+        result, messages = pickle.loads(answer)
+        tell(messages)
+        yield result
 
 
 class _Job(WorkerPlugin):
@@ -118,9 +121,10 @@ class _Job(WorkerPlugin):
 
 def _run(name: str, item: bytes) -> bytes:
     job: Any = get_worker().plugins[name]
-    with job.lock:  # a worker's threads share the model, as local workers never do
+    # A worker's threads share the model, as local workers never do.
+    with job.lock, held_back() as messages:
         work, shared = job.unpacked
-        return pickle.dumps(work(shared, pickle.loads(item)))
+        return pickle.dumps((work(shared, pickle.loads(item)), messages))
 
 
 def _drop_abandoned_jobs(client: Client) -> None:

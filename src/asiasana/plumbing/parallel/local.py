@@ -25,6 +25,7 @@ from threadpoolctl import threadpool_limits
 
 from asiasana.plumbing.parallel.mapping import AHEAD, R, S, T, WorkerError
 from asiasana.plumbing.parallel.parcel import packed, unpack
+from asiasana.plumbing.parallel.relay import held_back, tell
 
 # One item in hand and one waiting: a worker neither idles nor hoards.
 _QUEUE = 2
@@ -52,7 +53,8 @@ def local_map(work: Callable[[S, T], R], shared: S, items: Iterator[T], jobs: in
             for worker in (busy[pipe] for pipe in busy if pipe in ready):
                 answers[worker.queue.popleft()] = worker.receive()
             if given in answers and not ready:
-                result, error = pickle.loads(answers.pop(given))
+                result, error, messages = pickle.loads(answers.pop(given))
+                tell(messages)
                 if error is not None:
                     raise error
                 given += 1
@@ -136,11 +138,12 @@ def _serve(pipe: Connection, job: Any, inherited: list[Connection]) -> None:
     threadpool_limits(1)
     work, shared = job or unpack(inbox.get())
     while True:
-        try:
-            answer = pickle.dumps((work(shared, pickle.loads(inbox.get())), None))
-        except Exception as error:
-            error.add_note(f"In a worker process:\n{traceback.format_exc()}")
-            answer = pickle.dumps((None, error))
+        with held_back() as messages:
+            try:
+                answer = pickle.dumps((work(shared, pickle.loads(inbox.get())), None, messages))
+            except Exception as error:
+                error.add_note(f"In a worker process:\n{traceback.format_exc()}")
+                answer = pickle.dumps((None, error, messages))
         with suppress(OSError):  # `_listen` is ending this process
             pipe.send_bytes(answer)
 
