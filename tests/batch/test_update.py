@@ -178,3 +178,12 @@ def test_a_file_behind_a_standard_stream_is_not_overwritten(example_model, tmp_p
             done = subprocess.run([*start, *words], stderr=subprocess.PIPE, **streams)
             assert (done.returncode, b"would overwrite" in done.stderr) == (1, True)
     assert path.read_text() == '{"text": "Koira"}\n'
+
+
+def test_naming_the_language_is_another_run(example_model, tmp_path):
+    french = [Document("Les chiens et les chats sont des animaux de compagnie. Oulu", "a")]
+    output = tmp_path / "a.jsonl"
+    annotate(Indexer.load(example_model), french, output, update=True)
+    assert "Oulu" not in output.read_text()
+    assert annotate(Indexer.load(example_model, "fi"), french, output, update=True) == (1, 0, 0)
+    assert "Oulu" in output.read_text()

@@ -61,3 +61,11 @@ def test_a_review_adds_what_was_accepted_and_removes_nothing(indexer, items):
     assert output.read_text().splitlines()[1:] == [
         f'"{ITEM}","sisu||oma sana||kissat::{YSO}2::600"'
     ]
+
+
+def test_an_update_follows_a_change_in_nothing_but_an_authority(indexer, items):
+    output = items.with_name("import.csv")
+    annotate(indexer, items, output, profile="dspace", limit=1, update=True)
+    items.write_text(items.read_text().replace("oma sana", "oma sana::k7::600"))
+    assert annotate(indexer, items, output, profile="dspace", limit=1, update=True) == (1, 0, 0)
+    assert "||oma sana::k7::600||" in output.read_text()

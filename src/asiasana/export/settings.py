@@ -87,6 +87,7 @@ class ExportSettings:
     def fingerprint(self) -> str:
         """It changes whenever the indexer's answers may."""
         facts = [getattr(self.indexer, "fingerprint", None), self.info, self.model_languages]
+        facts.append(getattr(self.indexer, "wanted", ()))  # a language named is not one detected
         return xxh3_128_hexdigest(json.dumps(facts, sort_keys=True, default=str).encode())
 
     def language_of(self, document: Document) -> str | None:
