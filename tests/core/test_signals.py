@@ -24,7 +24,12 @@ def texts(concepts, random):
     return unit_rows(csr_matrix(table))
 
 
-@pytest.fixture(scope="module", params=[kind for kind in SIGNALS if issubclass(kind, Associative) and Origin.OWN in kind.origins])
+@pytest.fixture(
+    scope="module",
+    params=[
+        kind for kind in SIGNALS if issubclass(kind, Associative) and Origin.OWN in kind.origins
+    ],
+)
 def signal(request):
     random, each = np.random.default_rng(0), identity(CONCEPTS, np.float32, "csr")
     gold = np.arange(CONCEPTS).repeat(20)

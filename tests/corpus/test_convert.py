@@ -73,6 +73,12 @@ def test_no_input_is_overwritten(run, table, write, tmp_path):
     assert (table.read_text(), subjects.read_text()) == (TABLE, "koirat")
 
 
+def test_a_report_that_cannot_be_written_is_refused_first(run, table, tmp_path):
+    output = tmp_path / "a.jsonl"
+    result = run("convert", table, "--output", output, "--report", tmp_path / "r.xls")
+    assert (".csv, .tsv, .xlsx." in result.stderr, output.exists()) == (True, False)
+
+
 def test_an_unreadable_document_is_reported_and_the_rest_written(run, write, tmp_path):
     output, broken = write("out.jsonl", "old"), write("a.pdf", "no PDF")
     assert (run("convert", broken, "-o", output).exit_code, output.read_text()) == (1, "old")

@@ -61,6 +61,7 @@ def test_short_text_tsv(write, encoding, top):
         ("a.tsv", f"<{A}>\tkoirat\n", "vocabulary"),
         ("a.jsonl", '{"text": "a"}\n{"text": "b', "line 2: this is not valid JSON"),
         ("a.tsv", "id\tsubjects\n1\tkoirat\n", "no row names the expected columns"),
+        ("a.tsv", f"Kirja\tAsiasanat\nKoira\t<{A}>\n", "--column text=NAME"),
         ("a.jsonl", '{"text": 7}', "must be a string"),
         ("a.jsonl", '{"text": "a", "subjects": [{"url": "x"}]}', "'uri' or a 'label'"),
         ("a.jsonl", "[" * 100_000, "nested too deeply"),
@@ -182,6 +183,7 @@ def test_all_of_fao30(shared):
         (f"Raportin aiheet\nURI\tLabel\n<{A}>\tkoirat\n", [(A, "koirat")]),
         ("Raportin aiheet\n\nkoirat\nkissat\n", [(None, "koirat"), (None, "kissat")]),
         ("Vuosikertomus 2020\n\nDogs\nCats\n\n", [(None, "Dogs"), (None, "Cats")]),
+        (f"Kevät 2020\t\n<{A}>\tkoirat\n{B}\n", [(A, "koirat"), (B, None)]),
         ("Asiasanat\nkoirat\n", [(None, "koirat")]),
         ("Terms of the report:\nDogs\n", [(None, "Dogs")]),
         ("asiasanat\nkoirat\n", [(None, "asiasanat"), (None, "koirat")]),
@@ -193,6 +195,16 @@ def test_all_of_fao30(shared):
 )
 def test_a_title_in_a_subject_file_is_no_subject(write, content, expected):
     assert list(read_subjects(write("a.tsv", content))) == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "is_doubted"),
+    [("Kevään kirjat\t", A, True), ("Kirja\tLuokka", A, True), ("Öljy\t", "", False)],
+)
+def test_a_first_line_unlike_the_rest_is_kept_and_named(write, caplog, first, last, is_doubted):
+    documents = list(read_corpus(write("a.tsv", f"{first}\nKoira\t{B}\nKissa\t{last}\n")))
+    assert len(documents) == 3
+    assert ("line 1" in caplog.text and "title or a header" in caplog.text) == is_doubted
 
 
 def test_the_input_format_holds_for_a_workbook_on_standard_input(run, tmp_path):

@@ -107,11 +107,11 @@ def _check_outputs(output: AnyPath, report: AnyPath | None, inputs: list[Any]) -
         return
     files.refuse_overwrite(report, inputs)
     if (
-        files.ending(report) not in tables.ENDINGS
+        files.ending(report) not in tables.WRITTEN_ENDINGS
         or Path(report).resolve() == Path(output).resolve()
     ):
         raise InputError(
             "the report is a table of its own",
             path=report,
-            remedy=f"Give it another name, ending in {', '.join(tables.ENDINGS)}.",
+            remedy=f"Give it another name, ending in {', '.join(tables.WRITTEN_ENDINGS)}.",
         )

@@ -67,7 +67,15 @@ def without_parts_of_items(paths: list[Path]) -> list[Path]:
 
 def without_subject_files(paths: list[Path]) -> list[Path]:
     documents = {_stem(path) for path in paths if files.ending(path) in DOCUMENTS}
-    return [p for p in paths if _stem(p) not in documents or not is_subject_file(p)]
+    kept = [p for p in paths if _stem(p) not in documents or not is_subject_file(p)]
+    if corpora := [p for p in kept if p.suffix.lower() == ".tsv" and _stem(p) in documents]:
+        log.warning(
+            "%s%s: read as a corpus. As the subjects of the document beside it, "
+            "its lines would be '<uri> TAB label'.",
+            corpora[0],
+            f" and {len(corpora) - 1:,} more" * (len(corpora) > 1),
+        )
+    return kept
 
 
 def is_subject_file(path: files.AnyPath) -> bool:
@@ -130,7 +138,17 @@ def read_subjects(path: files.AnyPath, encoding: str | None = None) -> tuple[Sub
         label = labels[0].strip(' ,"') if labels and len(uris) == 1 else None
         subjects += [Subject(uri, label) for uri in uris]
     inner_gaps = sorted(gaps - {0, len(subjects)})
-    return tuple(dict.fromkeys(subjects[_title_length(subjects, inner_gaps) :]))
+    length = _title_length(subjects, inner_gaps)
+    if not length and _is_label_above_uris(subjects):
+        log.warning("%s: %r was taken for a title, as it has no URI.", path, subjects[0].label)
+        length = 1
+    return tuple(dict.fromkeys(subjects[length:]))
+
+
+def _is_label_above_uris(lines: list[Subject]) -> bool:
+    if len(lines) < 3 or lines[0].uri or (lines[0].label or "")[:1].islower():
+        return False
+    return all(line.uri for line in lines[1:])
 
 
 def _title_length(lines: list[Subject], gaps: list[int]) -> int:

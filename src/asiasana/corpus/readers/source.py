@@ -63,9 +63,6 @@ class Source:
     forced: bool = False  # the ending was asked for, so the content has no say
     seen: Sightings = field(default_factory=Sightings)
 
-    def id_at(self, _place: int) -> str:
-        return ""
-
     def chosen_role(self, name: str) -> str | None:
         role = next((role for role, names in self.columns.items() if name in names), None)
         if role:

@@ -1,5 +1,6 @@
 """A text, a tab and its subjects on each line, with no quoting; or else a table with a header."""
 
+import logging
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -14,6 +15,8 @@ from asiasana.plumbing.delimited import split_rows
 _URI_AT_END = re.compile(r"<https?://[^\s<>]+>[\s\",;]*$|[;,]\"?https?://")
 _REMEDY = "Write 'text TAB <uri> <uri>' on every line, or name the columns in a header."
 
+log = logging.getLogger(__name__)
+
 
 def read(source: Source, lines: Iterator[str] | None = None) -> Iterator[Document]:
     lines = lines or files.read_lines(source.path, source.encoding)
@@ -23,6 +26,8 @@ def read(source: Source, lines: Iterator[str] | None = None) -> Iterator[Documen
     if source.columns or (names and not _is_two_plain_columns(names, top[skip - 1], has_uris)):
         yield from table.read(source, chain(top, lines))
         return
+    if not skip:
+        _doubt_first_line(top, source)
     # Lines without a tab are texts without subjects, but above the rest they may be a heading.
     first_tabbed = next((n for n, line in enumerate(top, 1) if "\t" in line.strip()), 0)
     header = [cell.strip() for cell in top[skip - 1].split("\t")] if skip else []
@@ -65,6 +70,26 @@ def is_table(lines: Iterator[str], source: Source, from_spreadsheet: bool) -> bo
     return from_spreadsheet and is_even and len(rows) > 1
 
 
+def _doubt_first_line(top: list[str], source: Source) -> None:
+    """A title that a spreadsheet saved cannot be told from a text that has no subjects yet."""
+    rows = [(n, line.partition("\t")) for n, line in enumerate(top, 1) if not line.isspace()]
+    if len(rows) < 3:
+        return
+    (number, (text, tab, cell)), rest = rows[0], [parts[2] for _, parts in rows[1:]]
+    if cell.strip():
+        is_odd = "://" not in cell and all("://" in other for other in rest)
+    else:  # without a tab, or above an empty row, it is reported as a fault
+        is_odd = bool(tab) and rows[1][0] == number + 1 and all(map(str.strip, rest))
+    if is_odd:
+        log.warning(
+            "%s, line %d: %r was read as a text, but is unlike the lines under it. "
+            "If it is a title or a header, write 'text TAB subjects' under it or in its place.",
+            source.path,
+            number,
+            text[:80],
+        )
+
+
 def _header(top: list[str]) -> tuple[int, list[str]]:
     """The header's line number and column names, if the file has one."""
     separator = "\t" if any("\t" in line for line in top) else "[;,|]"
@@ -79,7 +104,9 @@ def _header(top: list[str]) -> tuple[int, list[str]]:
         filled = list(filter(None, cells))
         # Under a row as wide as itself, "Kuvaus TAB asiasanoitus" is one more title and subject.
         is_all_names = number == 1 and known == len(filled) > 1  # though none is for text
-        if (is_all_names or table.has_text_column(names)) and above < len(filled):
+        tops_subjects = number == 1 and len(filled) == 2 and role_of(names[-1]) == "subjects"
+        is_named = is_all_names or tops_subjects or table.has_text_column(names)
+        if is_named and above < len(filled):
             if known > 1 or len(filled) > 2:
                 return number, names
             if number == 1 and not _is_title_and_subject(filled):
