@@ -248,3 +248,9 @@ def test_two_runs_cannot_write_one_output(example_indexer, tmp_path, monkeypatch
 
     annotate(example_indexer, with_a_rival(), output)
     assert len(read(output)) == 2
+
+
+def test_a_spreadsheet_shows_the_text_of_a_row_that_has_no_id(example_indexer, tmp_path):
+    (tmp_path / "a.tsv").write_text("Koiran  hoito\t\n")
+    annotate(example_indexer, tmp_path / "a.tsv", tmp_path / "a.csv", limit=1)
+    assert (tmp_path / "a.csv").read_text().splitlines()[1].split(";")[1] == "Koiran hoito"

@@ -33,6 +33,17 @@ def test_an_item_that_gains_nothing_has_no_row(tmp_path, cell):
     assert BatchCsv(FIELD).render([(document, [DOG]), (document, [])]) == b""
 
 
+@pytest.mark.parametrize(
+    ("other", "is_added"),
+    [("yso", False), ("yso[]", False), ("yso[fi_FI]", False), ("yso[sv]", True), ("ysa[fi]", True)],
+)
+def test_a_field_with_no_language_or_the_same_one_is_not_repeated(tmp_path, other, is_added):
+    (path := tmp_path / "a.csv").write_text(
+        f"id,dc.title,{FIELD},dc.subject.{other}\n{ID},Koirat,,koira\n"
+    )
+    assert bool(BatchCsv(FIELD).render([(next(read_corpus(path)), [DOG])])) == is_added
+
+
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.lists(st.text('aä,;"\n &', min_size=1).map(str.strip).filter(bool), max_size=4),

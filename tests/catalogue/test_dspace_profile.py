@@ -69,3 +69,15 @@ def test_an_update_follows_a_change_in_nothing_but_an_authority(indexer, items):
     items.write_text(items.read_text().replace("oma sana", "oma sana::k7::600"))
     assert annotate(indexer, items, output, profile="dspace", limit=1, update=True) == (1, 0, 0)
     assert "||oma sana::k7::600||" in output.read_text()
+
+
+@pytest.mark.parametrize("count", [2, 30])
+def test_a_missing_column_leaves_nothing_to_resume(indexer, items, caplog, monkeypatch, count):
+    monkeypatch.setattr("asiasana.export.draft.CHECKPOINT_SECONDS", 0)
+    rows = "".join(f"{n},Koirat,\n" for n in range(count))
+    items.write_text(f"id,dc.title,dc.subject.yso[fi_FI]\n{rows}")
+    with pytest.raises(InputError) as raised:
+        annotate(indexer, items, items.with_name("import.csv"), profile="dspace")
+    told = caplog.text + str(raised.value)
+    assert told.count("--dspace-field one of dc.subject.yso[fi_FI]") == (2 if count == 2 else 1)
+    assert list(items.parent.iterdir()) == [items]

@@ -162,3 +162,21 @@ def test_brief_records_pass_marclint(indexer, tmp_path):
     # Its tables are older than the provenance subfield $7.
     complaints = [s for s in report.stdout.splitlines() if s[3:4] == ":" and "_7" not in s]
     assert (complaints, report.stdout.split()[-3]) == ([], "3")
+
+
+def test_a_catalogue_keeps_its_language_whatever_the_texts_are_in(
+    indexer, catalogue, dump, caplog, monkeypatch
+):
+    monkeypatch.setattr("asiasana.suggesting._BATCH_CHARACTERS", 1)
+    titles = [
+        "Hundar är trogna vänner som behöver motion varje dag",
+        "Les chiens sont des animaux de compagnie très répandus",
+        "Dogs are faithful friends that need exercise every day",
+    ]
+    records = catalogue(*([f"245 00 $a {title}"] for title in titles))
+    output = records.with_name("out.mrc")
+    assert annotate(indexer, records, output, limit=1, jobs=2) == (3, 0, 0)
+    dogs = "650  7 $a koirat $2 yso/fin $0 http://www.yso.fi/onto/yso/p1 $7 (dpenmw)AI"
+    swedish, french, english = (f"245 00 $a {title}" for title in titles)
+    assert dump(output) == [swedish, dogs, french, english, dogs]
+    assert caplog.text.count("2: no subjects: the text seems to be in 'fr'") == 1

@@ -73,6 +73,13 @@ def test_no_input_is_overwritten(run, table, write, tmp_path):
     assert (table.read_text(), subjects.read_text()) == (TABLE, "koirat")
 
 
+def test_subjects_are_in_the_vocabularys_language_by_default(write, tmp_path):
+    vocabulary = write("v.csv", "uri,label_en,alt_label_en\nurn:x:dogs,dogs,hounds\n")
+    convert(write("a.tsv", "A\tdog\nB\thound\n"), tmp_path / "b.jsonl", vocabulary)
+    found = [document.subjects for document in read_corpus(tmp_path / "b.jsonl")]
+    assert found == [(Subject("urn:x:dogs", "dogs"),)] * 2
+
+
 def test_a_report_that_cannot_be_written_is_refused_first(run, table, tmp_path):
     output = tmp_path / "a.jsonl"
     result = run("convert", table, "--output", output, "--report", tmp_path / "r.xls")

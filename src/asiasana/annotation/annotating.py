@@ -171,7 +171,8 @@ def _write(
                 pieces = [fresh.read(max(size, 0)) if old is None else old for old, size in pairs]
                 data = target.compress(b"".join(pieces))
             draft.note(Ledger.entries(keys, lengths, sizes))
-            draft.append(data, intake.finish_batch(refusals))
+            position = intake.finish_batch(refusals)
+            draft.append(data, position if intake.refused < position[0] else None)  # worth resuming
             yield from (old is not None for old in earlier)
 
 

@@ -13,6 +13,7 @@ from xxhash import xxh3_128
 
 from asiasana.annotation.ledger import Ledger
 from asiasana.annotation.stamps import Stamper, key_of, settled, stamp_of
+from asiasana.annotation.worker import Refusal
 from asiasana.corpus import Document, read_corpus
 from asiasana.corpus.readers.source import read_source
 from asiasana.errors import AsiasanaError, InputError
@@ -24,6 +25,8 @@ from asiasana.suggesting import batched
 
 Inputs = AnyPath | Iterable[AnyPath] | Iterable[Document]
 Position = tuple[int, str, int]  # documents done, their digest, and those refused
+
+_HOPELESS = 20  # documents, after which a fault that they all have is the whole input's
 
 log = logging.getLogger(__name__)
 
@@ -93,11 +96,15 @@ class Intake:
             keys, self._keys = self._keys, []
             yield batch, keys
 
-    def finish_batch(self, refusals: list[str]) -> Position:
-        for refusal in refusals:
-            log.error("%s", refusal)
+    def finish_batch(self, refusals: list[Refusal]) -> Position:
+        done, digest = self._batch_ends.popleft()
         self.refused += len(refusals)
-        return (*self._batch_ends.popleft(), self.refused)
+        reasons = {refusal.reason for refusal in refusals}
+        if self.refused == done >= _HOPELESS and len(reasons) == 1:
+            raise InputError(f"The first {done:,} documents all failed alike: {reasons.pop()}")
+        for refusal in refusals:
+            log.error("%s: %s", *refusal)
+        return done, digest, self.refused
 
     def _noted(self, document: Document) -> Document:
         self.count += 1

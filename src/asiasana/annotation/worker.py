@@ -1,5 +1,6 @@
 """What a worker does with a batch of documents."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -17,10 +18,15 @@ if TYPE_CHECKING:
 AnyIndexer: TypeAlias = "Indexer | KeyphraseExtractor"
 
 
+class Refusal(NamedTuple):
+    document_id: str
+    reason: str
+
+
 class Rendering(NamedTuple):
     data: bytes
     sizes: list[int]  # of each document's part before compression; -1 if it was left out
-    refusals: list[str]  # why
+    refusals: list[Refusal]
 
 
 class Suggester:
@@ -47,25 +53,29 @@ class Annotator(Suggester):
         documents, is_whole = work
         pieces: list[bytes | None] = []
         refusals = []
-        try:
-            pieces += self._render(documents)
-        except InputError:
-            for document in documents:
-                try:
-                    pieces += self._render([document])
-                except InputError as error:
-                    pieces.append(None)
-                    refusals.append(f"{document.id}: {error}")
+        for document, suggestions in zip(documents, self._answers(documents), strict=True):
+            try:
+                if suggestions is None:
+                    [suggestions] = self.suggest([document])
+                pieces.append(self._render(document, suggestions))
+            except InputError as error:
+                pieces.append(None)
+                refusals.append(Refusal(document.id, str(error)))
         data = b"".join(filter(None, pieces))
         sizes = [-1 if piece is None else len(piece) for piece in pieces]
         return Rendering(self.output.compress(data) if is_whole else data, sizes, refusals)
 
-    def _render(self, documents: list[Document]) -> list[bytes]:
+    def _answers(self, documents: list[Document]) -> Sequence[list[Suggestion] | None]:
+        """None for all if the indexer refuses one, so that each is asked about alone."""
+        try:
+            return self.suggest(documents)
+        except InputError:
+            return [None] * len(documents)
+
+    def _render(self, document: Document, suggestions: list[Suggestion]) -> bytes:
         form = self.output.format
-        return [
-            form.render([(self._linked(each) if form.links_subjects(each) else each, suggestions)])
-            for each, suggestions in zip(documents, self.suggest(documents), strict=True)
-        ]
+        linked = self._linked(document) if form.links_subjects(document) else document
+        return form.render([(linked, suggestions)])
 
     def _linked(self, document: Document) -> Document:
         """The document with the subjects that were given as labels turned into concepts."""

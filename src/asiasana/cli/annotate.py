@@ -106,7 +106,8 @@ def command(
     indexer = options.open_indexer(model, vocabulary, language, analyzer)
     summary = annotate(indexer, inputs, output, **choices, **reading)
     kept = f", of which as they were {summary.resumed:,}" if choices["update"] else ""
-    log.info("Documents written to %s: %s%s.", output, f"{summary.documents:,}", kept)
+    place = "standard output" if str(output) == "-" else output
+    log.info("Documents written to %s: %s%s.", place, f"{summary.documents:,}", kept)
     if summary.failures:
         log.error("Documents or files left out, as reported above: %s.", f"{summary.failures:,}")
         raise SystemExit(SOME_FAILED)

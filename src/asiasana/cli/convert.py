@@ -17,7 +17,11 @@ log = logging.getLogger(__name__)
 @inputs_argument
 @options.vocabulary
 @output_option
-@options.language
+@click.option(
+    "--language",
+    metavar="L",
+    help="The subjects' language, or several as 'de,en'.  [default: the vocabulary's main one]",
+)
 @options.analyzer
 @click.option("--base-uri", metavar="URI", help="In RDF, what goes before a document's id.")
 @click.option(

@@ -49,17 +49,15 @@ def convert(
     paths = listed(inputs)
     sources = [vocabulary] if isinstance(vocabulary, Vocabulary) else listed(vocabulary or ())
     _check_outputs(output, report, [*paths, *sources, reading.get("mapping")])
-    languages, asked = parse_languages(language or "fi"), listed(metadata)
+    languages, asked = parse_languages(language) if language else (), listed(metadata)
     chosen = {"base_uri": base_uri, "text": text, "metadata": asked}
     writer = partial(writer_for, Path(output), mapping=reading.get("mapping"), **chosen)
     is_rdf = writer()[1]
     if not sources:
         _refuse_unused(analyzer=analyzer, report=report, language=None if is_rdf else language)
     read_corpus(paths, **reading)  # a mistyped path or option fails here, before any output
-    mapper = SubjectMapper(Vocabulary.load(sources), languages, analyzer) if sources else None
-    write, _ = writer(
-        vocabulary=mapper and mapper.vocabulary, text_languages=languages if language else ()
-    )
+    mapper = _mapper(Vocabulary.load(sources), language, analyzer) if sources else None
+    write, _ = writer(vocabulary=mapper and mapper.vocabulary, text_languages=languages)
     summary, watch = ConversionReport(mapper), MetadataWatch()
 
     def converted() -> Iterator[Document]:
@@ -82,6 +80,15 @@ def convert(
     if report is not None:
         tables.write_table(report, ConversionReport.HEADER, summary.rows())
     return summary
+
+
+def _mapper(vocabulary: Vocabulary, language: str | None, analyzer: str | None) -> SubjectMapper:
+    """Subject strings are taken to be in the vocabulary's main language, as an indexer's are."""
+    if not language:
+        from asiasana.languages import vocabulary_languages
+
+        language = vocabulary_languages(vocabulary)[0]
+    return SubjectMapper(vocabulary, language, analyzer)
 
 
 def _mapped(

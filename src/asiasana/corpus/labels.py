@@ -38,7 +38,7 @@ class LabelFinder:
         self._context = lru_cache(1)(self._read_context)
 
     def candidates(self, label: str) -> list[int]:
-        """By preferred label, then by other names; as written, in another language, in base form."""
+        """By preferred label, then by other names; as written, then translated or in base form."""
         key = clean(label)
         if label.startswith(CLASS_NAMES) and key in self._classes:
             return [self._classes[key]]

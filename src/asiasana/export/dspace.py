@@ -6,6 +6,7 @@ whose old values are known exactly.
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 
 from asiasana.corpus import dspace
@@ -54,10 +55,11 @@ class BatchCsv:
         if not (dspace.UUID.fullmatch(item.id) or item.id.isdigit()):
             raise InputError("the item has no id of DSpace's", remedy=_EXPORT)
         if self.field not in item.fields:
-            raise InputError(
-                f"the input has no column {self.field}, so the import could delete its values",
-                remedy=f"{_EXPORT} If that has none either, add an empty column of that name.",
-            )
+            problem = f"the input has no column {self.field}, so the import could delete its values"
+            remedy = f"{_EXPORT} If that has none either, add an empty column of that name."
+            if others := [name for name in item.fields if ".subject" in name.lower()]:
+                remedy += f" Or give --dspace-field one of {', '.join(others)}."
+            raise InputError(problem, remedy=remedy)
         old = item.fields[self.field]
         for raw in old:
             # DSpace takes what follows '::' for an authority, or cuts it off.
@@ -67,7 +69,8 @@ class BatchCsv:
         return item, old
 
     def _new_values(self, item: dspace.DspaceItem, suggestions: Iterable[Suggestion]) -> list[str]:
-        old = [dspace.parted(raw) for raw in item.fields[self.field]]
+        alike = (raws for name, raws in item.fields.items() if _is_shown_with(name, self.field))
+        old = [dspace.parted(raw) for raws in alike for raw in raws]
         taken = {clean(value) for value, _ in old} | {
             authority for _, authority in old if authority
         }
@@ -79,3 +82,14 @@ class BatchCsv:
                 fits = each.uri and "::" not in each.uri and "|" not in each.uri
                 values.append(dspace.joined(label, each.uri if fits else None, self._confidence))
         return values
+
+
+def _is_shown_with(other: str, field: str) -> bool:
+    """Whether it is the same field with no language, or with the same one: [fi] and [fi_FI]."""
+    (name, theirs), (own, ours) = (_name_and_language(each) for each in (other, field))
+    return name == own and theirs in ("", ours)
+
+
+def _name_and_language(field: str) -> tuple[str, str]:
+    name, _, tag = field.lower().partition("[")
+    return name, re.split(r"[-_*\]]", tag)[0]

@@ -8,10 +8,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from asiasana.corpus.document import Document
+from asiasana.corpus.ids import fingerprint_in
 from asiasana.export.format import Format, Result, Reviewed
 from asiasana.plumbing import files, tables
 
 HEADER = ("document_id", "title", "uri", "label", "notation", "score")
+_OPENING = 200  # characters
 
 log = logging.getLogger(__name__)
 
@@ -49,10 +52,17 @@ def _header(form: Format) -> tuple[str, ...]:
 
 def _rows(results: Sequence[Result]) -> Iterator[tuple[Any, ...]]:
     for document, suggestions in results:
-        about = document.id, document.metadata.get("title")
+        about = document.id, _title(document)
         standings = suggestions.standings if isinstance(suggestions, Reviewed) else None
         for each in suggestions:
             row = *about, each.uri, each.label, each.notation, round(float(each.score), 4)
             yield (*row, standings[each].status) if standings else row
         if not suggestions:
             yield *about, None, None, None, None
+
+
+def _title(document: Document) -> str | None:
+    """A row whose id is a hash is known to a reader only by its text."""
+    if (title := document.metadata.get("title")) or not fingerprint_in(document.id):
+        return title
+    return " ".join(document.text[:_OPENING].split())
