@@ -78,6 +78,27 @@ def test_docx_as_word_libraries_write_it(tmp_path):
     assert text_of(tmp_path / "a.docx") == "Otsikko\n\nKoira haukkuu\n\nvasen\n\noikea"
 
 
+def test_a_notes_number_does_not_join_its_word(write, zipped, tmp_path):
+    made = docx.Document()
+    paragraph = made.add_paragraph("muutos")
+    paragraph.add_run("12").font.superscript = True
+    paragraph.add_run(" CO")
+    paragraph.add_run("2").font.subscript = True
+    made.save(tmp_path / "a.docx")
+    assert text_of(tmp_path / "a.docx") == "muutos¹² CO2"
+    page = '<p>muutos<sup><a href="#n">12</a></sup> CO<sub>2</sub> 1<sup>st</sup></p>'
+    assert text_of(write("a.html", page)) == "muutos¹² CO2 1st"
+    assert text_of(write("a.md", "muutos[^1] on\n\n[^1]: Viite\n")) == "muutos on\n\nViite"
+    odt = (
+        '<content><automatic-styles><style name="T"><text-properties text-position="super 58%"/>'
+        '</style></automatic-styles><p>muutos<span style-name="T">3</span> Euroopan<note>'
+        "<note-citation>1</note-citation><note-body><p>Viite</p></note-body></note> unioni</p>"
+        "</content>"
+    )
+    expected = "muutos³ Euroopan unioni\n\nViite"
+    assert text_of(write("a.odt", zipped({"content.xml": odt}))) == expected
+
+
 def test_tracked_changes_comments_and_field_codes_are_not_text(write, zipped):
     word = (
         '<document xmlns="w"><p><del><r><delText>vanha</delText></r></del><ins><r><t>uusi</t></r>'

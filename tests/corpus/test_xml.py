@@ -254,3 +254,13 @@ def test_a_file_saved_again_under_its_old_declaration(write, declared, encoding)
     top = f'<?xml version="1.0" encoding="{declared}"?>' if declared else ""
     [document] = read_corpus(write("a.xml", f"{top}<dc><title>Hyvää yötä</title></dc>", encoding))
     assert document.text == "Hyvää yötä"
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [("a<br>b", "a\nb"), ("<p>a<p>b</p>", "a\n\nb"), ("<a@b.fi> x<y", "<a@b.fi> x<y")],
+)
+def test_tags_that_do_not_pair_up_in_a_value_lose_no_record(write, value, text):
+    record = f"<record><dc:description>{value}</dc:description></record>"
+    path = write("a.xml", f'<c xmlns:dc="http://purl.org/dc/elements/1.1/">{record * 4000}</c>')
+    assert [document.text for document in read_corpus(path)] == [text] * 4000

@@ -117,6 +117,7 @@ TRIPLE = '<http://example.org/a> <http://www.w3.org/2004/02/skos/core#prefLabel>
         ("v.ttl", "", "found no concepts"),
         ("v.ttl", "<a> a <b> .", "found no concepts"),
         ("v.ttl", "<!DOCTYPE html><html></html>", "web page"),
+        ("v.obo", "format-version: 1.2\n\n[Term]\nid: GO:1\n", r"\.owl edition"),
         ("v.ttl", b"%PDF-1.4\n\xff", "PDF"),
         ("v.ttl.gz", gzip.compress(TRIPLE.encode() * 20_000)[:-20], "cut short"),
         ("v.rdf", (XML % "a")[:-10], "line 4: this is not valid XML"),

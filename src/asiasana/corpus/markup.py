@@ -1,7 +1,7 @@
 """The text of a tree of elements, be it a web page or an office document."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from lxml import etree
@@ -16,11 +16,18 @@ _HTML_BLOCKS = (
 )
 _HTML_BREAKS = {**dict.fromkeys(_HTML_BLOCKS.split(), PARAGRAPH), "br": "\n"}
 _HTML_TAG = re.compile(r"</(p|div|span|i|b|em|strong|li|a)>|<br ?/?>", re.IGNORECASE)
+_NUMBERS = re.compile(r"[\d\s,)–-]+")
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def local_name(element: Any) -> str:
     # A prefix that the file never declared stays in the tag.
     return element.tag.rpartition("}")[2].rpartition(":")[2]
+
+
+def attribute(element: Any, name: str) -> str:
+    """Its value, in whichever namespace."""
+    return next((v for key, v in element.items() if key.rpartition("}")[2] == name), "")
 
 
 def text_of(root: Any, breaks: Mapping[str, str], skip: Callable[[Any, str], bool]) -> str:
@@ -37,6 +44,13 @@ def text_of(root: Any, breaks: Mapping[str, str], skip: Callable[[Any, str], boo
         else:
             parts += [mark, _flowed(element.text)]
     return tidy("".join(parts[:-1]))  # the root's tail is not its own
+
+
+def raise_digits(superscripts: Iterable[Any]) -> None:
+    """Keep numbers raised in plain text, or a note's would become a part of the word before it."""
+    for element in (inner for outer in superscripts for inner in (outer, *outer)):
+        if element.text and _NUMBERS.fullmatch(element.text):
+            element.text = element.text.translate(_RAISED)
 
 
 def tidy(text: str) -> str:
@@ -57,7 +71,10 @@ def parse_html(page: str) -> Any:
 
 
 def html_text(root: Any, skip: Callable[[Any, str], bool] = lambda *_: False) -> str:
-    return "" if root is None else text_of(root, _HTML_BREAKS, skip)
+    if root is None:
+        return ""
+    raise_digits(root.iter("sup"))
+    return text_of(root, _HTML_BREAKS, skip)
 
 
 def without_tags(value: str) -> str:

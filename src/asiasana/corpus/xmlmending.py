@@ -11,6 +11,7 @@ from html import unescape
 from html.entities import html5
 from itertools import chain
 from typing import IO
+from xml.parsers import expat
 
 from asiasana.errors import InputError
 from asiasana.plumbing import files
@@ -25,6 +26,10 @@ _NONCHARACTER = re.compile(rb"\xef\xbf[\xbe\xbf]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _CDATA = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))", re.DOTALL)
 _LESS_THAN = re.compile(rb"<(?=[\s\d=<.,-])")
+_FIELD = rb"(?:dc(?:terms)?:\w+|dim:field|dcvalue)\b"
+_FIELD_WITH_TAGS = re.compile(
+    rb"(<(%b)[^<>]*+(?<!/)>)([^<]*+(?:<(?!/?%b)[^<]*+)++)(?=</\2>)" % (_FIELD, _FIELD)
+)
 _REFERENCE = re.compile(
     rb"&(?!(?:amp|lt|gt|quot|apos);)"
     rb"(?:((?:#\d{1,7}|#x[0-9A-Fa-f]{1,6});(?:&#(?:5[67]\d{3}|x[dD][c-fC-F]\w\w);)?)|([\w.-]+;))?"
@@ -43,6 +48,7 @@ def mended_blocks(file: IO[bytes], path: AnyPath, encoding: str | None) -> Itera
         parts = _CDATA.split(opening + block)
         in_cdata = len(parts) > 1 and not parts[-2].endswith(b"]]>")
         parts[::2] = (_LESS_THAN.sub(b"&lt;", _REFERENCE.sub(mend, part)) for part in parts[::2])
+        parts[::2] = (_FIELD_WITH_TAGS.sub(_mended_field, part) for part in parts[::2])
         yield b"".join(parts)[len(opening) :]
 
 
@@ -65,11 +71,13 @@ def _in_utf8(file: IO[bytes], path: AnyPath, encoding: str | None) -> Iterator[b
 
 
 def _whole_tags(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """The same bytes, cut where no reference or CDATA mark is."""
+    """The same bytes, cut where no reference or CDATA mark is, and if possible between fields."""
     rest = b""
     for block in blocks:
         block = rest + block
         end = block.rfind(b">") + 1 or block.rfind(b"&", 1) % (len(block) + 1)
+        field = max(block.rfind(start, 1, end) for start in (b"<dc", b"<dim:"))
+        end = field if field > 0 else end
         rest = block[end:]
         yield block[:end]
     if rest:
@@ -91,3 +99,12 @@ def _mended_reference(found: re.Match[bytes], declares_own: bool) -> bytes:
     else:
         return found[0] if name and declares_own else b"&amp;" + found[0][1:]
     return b"".join(b"&#%d;" % ord(letter) for letter in NOT_IN_XML.sub(" ", text))
+
+
+def _mended_field(found: re.Match[bytes]) -> bytes:
+    """Tags in a value that do not pair up, such as a pasted <br> or <name@host>, are its text."""
+    try:
+        expat.ParserCreate().Parse(b"<a>%b</a>" % found[3], True)
+    except expat.ExpatError:
+        return found[1] + found[3].replace(b"<", b"&lt;").replace(b">", b"&gt;")
+    return found[0]

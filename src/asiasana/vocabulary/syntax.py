@@ -42,6 +42,9 @@ def read_quads(path: Path) -> Iterator[Quad]:
             path=path,
             remedy="Use its download link, for Turtle or RDF/XML.",
         )
+    if head.startswith(b"format-version:"):
+        remedy = "Give the ontology's .owl edition."
+        raise InputError("this is OBO's own text format, not RDF", path=path, remedy=remedy)
     return (_xml if _XML.match(head) else _json if _JSON.match(head) else _turtle)(path)
 
 

@@ -15,6 +15,7 @@ from asiasana.plumbing import files
 MAX_NESTING = 100  # a level of a list takes two
 
 _FRONT_MATTER = re.compile(r"\s*---\n(\w+:.*?)\n(?:---|\.\.\.)\n", re.DOTALL)
+_NOTE_MARK = re.compile(r"^\[\^[\w-]{1,50}\]: *|\[\^[\w-]{1,50}\]", re.MULTILINE)
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -24,6 +25,8 @@ def read(source: Source) -> Iterator[Document]:
     if front := _FRONT_MATTER.match(text):  # its tags would give the subjects away
         title = re.search(r"^title:(.*)", front[1], re.MULTILINE)
         text = (title[1].strip(" \"'") if title else "") + "\n\n" + text[front.end() :]
+    if "]:" in text:  # the parser knows no footnotes, and takes a short one for a link's address
+        text = _NOTE_MARK.sub("", text)
     parser = MarkdownIt(options_update={"maxNesting": MAX_NESTING})
     tokens = parser.enable(["table", "strikethrough"]).parse(text)
     # The parser drops what is deeper, and all that follows it, without a word.

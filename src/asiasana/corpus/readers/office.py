@@ -2,8 +2,9 @@
 
 import io
 import zlib
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from fnmatch import filter as matching
+from typing import Any
 from zipfile import BadZipFile
 
 from asiasana.corpus.markup import PARAGRAPH, text_of
@@ -16,9 +17,17 @@ MAX_PART = 100_000_000  # bytes of XML, which take ten times that as a tree
 
 
 def read_parts(
-    source: Source, kind: str, parts: list[str], breaks: Mapping[str, str], skipped: Set[str]
+    source: Source,
+    kind: str,
+    parts: list[str],
+    breaks: Mapping[str, str],
+    skipped: Set[str],
+    prepare: Callable[[Any], None],
 ) -> str:
-    """The text of the parts that match these patterns. The first must be there."""
+    """The text of the parts that match these patterns. The first must be there.
+
+    `prepare` may change each part's tree first.
+    """
     data = files.read_bytes(source.path)
     if not data.startswith(b"PK") and "EncryptedPackage".encode("utf-16-le") in data:
         raise source.locked()
@@ -35,6 +44,7 @@ def read_parts(
                 problem = f"its text and formatting take over {MAX_PART // 10**6} MB"
                 raise LimitError(problem, path=source.path, remedy="Save it as text.")
             root = XmlStream(io.BytesIO(archive.read(name)), f"{source.path} ({name})").whole()
+            prepare(root)
             texts.append(text_of(root, breaks, lambda _, tag: tag in skipped))
     except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
         raise files.not_a(kind, data, source.path, b"PK") from error
