@@ -71,7 +71,7 @@ def stands_for(tag: str, content: str) -> str:
     return named[0] if named else tag
 
 
-@lru_cache(1 << 14)  # a catalogue repeats its subject fields
+@lru_cache(1 << 16)  # a catalogue repeats its subject fields
 def uris_in(content: str) -> tuple[str, ...]:
     """The URIs in $0. German records name a concept by its number, and then list web pages."""
     given = [link.removeprefix("(uri)").strip() for link in values(content, "0")]

@@ -22,6 +22,7 @@ class RecordEditor:
     def __init__(self, record: MarcRecord, maker: HeadingMaker, name: str = "") -> None:
         self.leader, self.fields = record.leader, list(record.fields)
         self.maker, self.name = maker, name
+        self._index()
 
     @property
     def record(self) -> MarcRecord:
@@ -29,7 +30,9 @@ class RecordEditor:
 
     def add(self, heading: Heading, score: float | None = None) -> None:
         """Add it unless it is there. With a score it is marked as a machine's."""
-        if any(_is_subject(f[0]) and self.maker.states(f, heading) for f in self.fields):
+        is_new = heading.concept and heading.concept not in self._concepts
+        rivals = self._without_uri if is_new else self.fields
+        if any(_is_subject(field[0]) and self.maker.states(field, heading) for field in rivals):
             return
         link = ""
         if score is not None and self.maker.settings.marc_883:
@@ -135,6 +138,22 @@ class RecordEditor:
             for tag, content in self.fields
             if not (tag == "883" and links(content) and links(content) <= gone)
         ]
+        self._index()
+
+    def _index(self) -> None:
+        """Most suggestions are new, and a field with a URI need not be compared with those."""
+        self._concepts: set[str] = set()
+        self._without_uri: list[Field] = []
+        for field in self.fields:
+            self._note(field)
+
+    def _note(self, field: Field) -> None:
+        if not _is_subject(field[0]):
+            return
+        if not (uris := uris_in(field[1])):
+            self._without_uri.append(field)
+        for uri in uris:
+            self._concepts.update(self.maker.concepts.current(uri))
 
     def _linked(self) -> set[str]:
         """The links of the fields that an 883 may tell the provenance of."""
@@ -150,6 +169,7 @@ class RecordEditor:
         fields = self.fields
         earlier = (n for n in range(len(fields), 0, -1) if fields[n - 1][0] <= new[0])
         fields.insert(next(earlier, 0), new)
+        self._note(new)
 
     def _last_link(self) -> int:
         numbers = (link for _, content in self.fields for link in links(content))

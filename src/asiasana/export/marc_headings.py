@@ -1,7 +1,7 @@
 """A concept as MARC 21 subject fields, by the practice of Finnish libraries."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from asiasana.corpus.catalogue import CLASS_TAGS, uris_in
@@ -28,8 +28,13 @@ class Heading(NamedTuple):
     concept: str = ""  # as the vocabulary has it
 
     def field(self, *, link: str = "", mark: str = "") -> Field:
-        parts = zip("8a207", (link, self.term, self.source, self.uri, mark), strict=True)
-        return tidy_field(self.tag, self.indicators, list(parts))
+        return _field(self, link, mark)
+
+
+@lru_cache(1 << 15)  # a catalogue repeats its subject fields
+def _field(heading: Heading, link: str, mark: str) -> Field:
+    parts = zip("8a207", (link, heading.term, heading.source, heading.uri, mark), strict=True)
+    return tidy_field(heading.tag, heading.indicators, list(parts))
 
 
 class HeadingMaker:
