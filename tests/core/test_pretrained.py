@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from asiasana import AsiasanaError, Document, Indexer, Subject, annotate, evaluate, read_corpus
 from asiasana.explain import explain
+from asiasana.review import learn
 from asiasana.signals.pretrained import knowledge
 from asiasana.signals.pretrained.quantising import quantise, restore
 
@@ -283,3 +284,34 @@ def test_real_abstracts_with_no_training(shared):
     indexer = Indexer.untrained(shared / "vocabularies/yso.ttl.gz")
     documents = list(read_corpus(shared / "abstracts-fi/validate.tsv.gz"))[:150]
     assert evaluate(indexer, documents, jobs=1).metrics["f1@5"] > 0.33
+
+
+def test_a_thesis_is_not_about_its_cover_its_methods_or_its_references(indexer):
+    prose = "Galaksit kasvavat törmäyksissä, ja niiden tähdet vanhenevat hitaasti.\n" * 100
+    parts = [
+        "Turun yliopisto\nFysiikan laitos\n\nGalaksien synty\n\nPro gradu -tutkielma",
+        f"1 Johdanto\n{prose}",
+        "2 Aineisto ja menetelmät\n"
+        + "Aineisto saatiin kirjastosta, ja kirjasto tarkisti sen.\n" * 60,
+        f"3 Tulokset\n{prose}",
+        "Lähteet\n" + "Kalastus ja koirat (2011). Helsinki: Kalastus, 2012.\n" * 150,
+    ]
+    text = "\n\n".join(parts)
+    [best, *others] = indexer.suggest(text, threshold=0.03)
+    assert best.label == "galaksit" and {found.label for found in others} <= {"tähtitiede"}
+    assert len(best.mentions) == 201
+    assert all(text[mention.start : mention.end] == mention.text for mention in best.mentions)
+
+
+def test_a_table_in_the_middle_does_not_make_a_report_foreign(indexer):
+    prose, table = (
+        "The dog and the cat are pets that live in a house. " * 8,
+        "kg ha sv nr zu der die " * 9,
+    )
+    assert indexer.language_of(Document((table + prose * 8) * 3)) == "en"
+
+
+def test_reviews_in_another_language_are_learned_from(trained):
+    text = "The toripolliisi of the market square is a statue that the whole town loves"
+    taught = learn(trained, [Document(text, subjects=(Subject(f"{YSO}19378"),))])
+    assert labels(taught, text)[:1] == ["cat"] != labels(trained, text)[:1]

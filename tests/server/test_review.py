@@ -3,8 +3,10 @@
 import csv
 import io
 import json
+import random
 import sqlite3
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pymarc
@@ -36,7 +38,9 @@ def collection(tmp_path, example_indexer):
 
 def test_a_step_is_undone_whole_and_the_log_keeps_it(collection):
     swap = [DOGS._replace(verdict="reject"), Decision(f"{EX}pets", "lemmikkieläimet")]
-    before = collection.entry(1).reviews["A"]
+    with pytest.raises(AsiasanaError, match="Reopen it first"):
+        collection.decide(1, "A", swap)
+    before = collection.finish(1, "A", False)
     assert set(collection.decide(1, "A", swap).decisions) >= set(swap)
     collection.decide(1, "B", [CATS])
     assert collection.undo(1, "A") == before
@@ -45,7 +49,29 @@ def test_a_step_is_undone_whole_and_the_log_keeps_it(collection):
     assert collection.undo(1, "A").decisions == collection.undo(1, "A").decisions == []
 
 
+def test_any_run_of_changes_gives_what_a_stack_of_verdicts_would(collection):
+    """Some changes arrive again, later."""
+    chance, stack, sent = random.Random(0), [{}], []
+    collection.undo(2, "A")
+    for number in range(60):
+        name = chance.choice(["A", "a", " A"])
+        if chance.random() < 0.3:
+            sent.append(partial(collection.undo, 2, name, change=str(number)))
+            del stack[max(len(stack) - 1, 1) :]
+        else:
+            verdict = chance.choice(["accept", "reject", "clear"])
+            decision = chance.choice([DOGS, CATS, WORD])._replace(verdict=verdict)
+            sent.append(partial(collection.decide, 2, name, [decision], change=str(number)))
+            after = stack[-1] | {decision.label: verdict}
+            after = {label: each for label, each in after.items() if each != "clear"}
+            stack += [after] if after != stack[-1] else []
+        for review in sent[-1](), chance.choice(sent)():
+            assert {each.label: each.verdict for each in review.decisions} == stack[-1]
+            assert review.steps == len(stack) - 1
+
+
 def test_a_keyword_is_one_in_any_letter_case(collection):
+    collection.finish(1, "A", False)
     review = collection.decide(1, "A", [Decision(None, " =LEIKKIPUISTO ", "clear")])
     assert WORD not in review.decisions
 
@@ -57,6 +83,12 @@ def test_documents_are_added_once_and_never_overwritten(collection, example_inde
     assert (first.id, first.text, other.id[:2], other.text) == ("a", TEXT, "a~", "Toinen")
     with pytest.raises(AsiasanaError, match="no document 1"):
         Collection(collection.database, "other").entry(1)
+
+
+def test_rows_once_queued_by_number_are_not_queued_again(collection, example_indexer, tmp_path):
+    collection.add([Document("Hevonen laukkaa.", "a.tsv:1")], example_indexer)
+    (tmp_path / "a.tsv").write_text(f"Uusi rivi.\t<{EX}dogs>\nHevonen laukkaa.\t<{EX}horses>\n")
+    assert collection.add(read_corpus(tmp_path / "a.tsv"), example_indexer) == ([4, 3], 1)
 
 
 def test_the_queue_is_each_persons_own(collection, example_indexer):
@@ -144,7 +176,49 @@ def test_a_stored_database_of_schema_1_opens(tmp_path):
     assert (document.id, document.text, document.metadata) == ("a", TEXT, {"year": "2024"})
     assert document.subjects == (Subject(f"{EX}dogs", "koirat"), Subject(None, "leikkipuisto"))
     assert collection.entry(1).suggestions[0].mentions[1].text in ("Koira", "kissa")
+    collection.finish(1, "a", False)
     assert collection.decide(1, "A", [OULU]).steps == 3
+
+
+def test_upgrading_joins_the_spellings_of_a_name_and_loses_no_review(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.sqlite")) as connection:
+        connection.executescript(Path(__file__).with_name("schema-1.sql").read_text("utf-8"))
+        connection.executescript(
+            """INSERT INTO documents VALUES (2, 'example', 'b', 'b', 'b', 0, 't');
+            INSERT INTO contents VALUES (2, '[]', '{}', '[]', 'null', 'b');
+            INSERT INTO reviews VALUES (1, 'a', 't'), (1, 'Äiti', 't'), (2, 'äiti', 't');
+            INSERT INTO decisions VALUES (5, 1, 'a', 1, NULL, 'x', 'accept', 't', NULL),
+                (6, 2, 'äiti', 1, NULL, 'y', 'accept', 't', NULL)"""
+        )
+    collection = Collection(Database(tmp_path / "old.sqlite"), "example")
+    assert collection.reviewers() == {"Äiti": 2, "A": 1, "a (2)": 1}
+    assert [row[1] for row in collection.log()] == [*"AAAA", "a (2)", "Äiti"]
+    assert [row[5] for row in collection.log("ÄITI")] == ["y"]
+
+
+def test_a_change_that_is_sent_again_is_made_once_and_only_to_the_document_meant(server, project):
+    document = server.add(TEXT, project)
+    server.decide(document, "A", dogs="accept", cats="accept")
+    for _ in range(2):
+        server.call("POST", f"{document}/undo", json={"reviewer": "A", "change": "1"})
+    astray = server.http.post(f"{document}/undo", json={"reviewer": "A", "digest": "another"})
+    assert (astray.status_code, astray.json()["code"]) == (404, "no_document")
+    assert server.review(document, "A") == ({"koirat": "accept"}, False)
+
+
+def test_consistency_counts_a_document_where_everything_was_rejected(server, project):
+    judged = [
+        ({"dogs": "accept", "cats": "accept"}, {"dogs": "accept"}),  # 2/3
+        ({"dogs": "accept"}, {"dogs": "reject"}),  # 0
+        ({"dogs": "reject"}, {"cats": "reject"}),  # 1
+        ({"dogs": "accept"}, {}),  # skipped
+    ]
+    for number, verdicts in enumerate(judged):
+        document = server.add(f"{TEXT} {number}", project)
+        for name, own in zip("AB", verdicts, strict=True):
+            server.decide(document, name, finish=True, **own)
+    [pair] = server.call("GET", f"/review/{project}/consistency")
+    assert (pair["documents"], pair["rolling"]) == (3, pytest.approx(5 / 9))
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,30 @@
 """The shapes that several endpoints share."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import Depends
+from fastapi.security import HTTPBearer
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from asiasana.corpus.document import MAX_CHARACTERS, Document
+from asiasana.plumbing.files import printable
+from asiasana.vocabulary.labels import tidy
 
+# The guard checks the token; this tells the API's description of it.
+TOKEN = Depends(
+    HTTPBearer(scheme_name="Token", auto_error=False, description="The server prints it at start.")
+)
+
+
+def _words(text: str) -> str:
+    if not (words := tidy(printable(text))):
+        raise ValueError("this is empty")
+    return words
+
+
+Name = Annotated[str, Field(max_length=100), AfterValidator(_words)]
+Keyword = Annotated[str, Field(max_length=300), AfterValidator(_words)]
 Language = Annotated[str | None, Field(max_length=35, description="The language of the labels.")]
 Uri = Annotated[str, Field(min_length=1, max_length=2000)]
 
@@ -17,7 +36,7 @@ class Strict(BaseModel):
 
 
 class TextRequest(Strict):
-    text: str = Field(examples=["Koira tarvitsee liikuntaa."])
+    text: str
     document_id: str | None = Field(None, max_length=2000)
     metadata: dict[str, str] = Field({}, description="A title and an abstract count as text.")
 
@@ -36,12 +55,14 @@ class Choices(Strict):
     )
     exclude: list[Uri] = Field([], max_length=500)
 
-    def options(self) -> dict[str, Any]:
+    def options(self, languages: Sequence[str]) -> dict[str, Any]:
         """For `Indexer.suggest_batch`, which takes no limit of 0."""
+        # As in Annif, a project of one language labels in it, whatever language a text is in.
+        usual = None if languages[1:] else languages[0]
         return {
             "limit": self.limit or 1,
             "threshold": self.threshold,
-            "label_language": self.language or None,
+            "label_language": self.language or usual,
             "mentions": self.mentions,
             "include": tuple(self.include),
             "exclude": tuple(self.exclude),

@@ -4,16 +4,18 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import Annotated
 
-from fastapi import Depends, FastAPI, Path, Request
+from fastapi import Depends, FastAPI, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from asiasana.errors import AsiasanaError
 from asiasana.review.database import Database, NotFoundError
 from asiasana.server.batching import Batcher
+from asiasana.server.copies import ModelCopy
 from asiasana.server.intake import HUGE, SMALL, HandOver
-from asiasana.server.links import Raters
+from asiasana.server.links import Rater, Raters
 from asiasana.server.projects import Project
 from asiasana.server.settings import Settings
 from asiasana.server.workers import Workers
@@ -25,30 +27,44 @@ log = logging.getLogger(__name__)
 
 
 class Service:
-    """`workers` is None in a worker, which opens a model when it is first asked for."""
+    """`workers` is None in a worker, which opens a model when it is first asked for.
 
-    def __init__(self, settings: Settings, workers: Workers | None) -> None:
-        self.settings, self.workers = settings, workers
+    `copies` is the folder of the models that the server and its workers have open.
+    """
+
+    def __init__(self, settings: Settings, workers: Workers | None, copies: Path) -> None:
+        self.settings, self.workers, self._copies = settings, workers, copies
         self.database, self.batcher = Database(settings.database), Batcher()
         self.raters = Raters(settings.blind_tests)
+        self.url = (settings.public_url or "").rstrip("/")
+        self._told: list[Rater] = []
         self._projects: dict[str, Project] = {}
         self._lessons: dict[str, tuple[object, asyncio.Task[None]]] = {}
         if workers:
             with self.database.reading():  # a bad database or model stops the start
                 self.projects()
+            self.raters.everyone()
 
     def project(self, name: str) -> Project:
         if name not in self._projects:
             if name not in self.settings.models:
                 raise NotFoundError(f"Project '{name}' not found")
-            folder = self.settings.models[name]
-            self._projects[name] = Project(name, folder, self.database, self.settings.learning)
+            number = list(self.settings.models).index(name)  # ids may differ in letter case alone
+            source = Path(self.settings.models[name]) if self.workers else None
+            model = ModelCopy(self._copies / str(number), source)
+            self._projects[name] = Project(name, model, self.database, self.settings.learning)
         elif not self.workers:
             self._projects[name].refresh()
         return self._projects[name]
 
     def projects(self) -> list[Project]:
         return list(map(self.project, self.settings.models))
+
+    def new_links(self) -> list[str]:
+        """A line for each rater whose link has not been told yet, such as after a revocation."""
+        told, self._told = {each.secret for each in self._told}, self.raters.everyone()
+        new = (each for each in self._told if each.secret not in told)
+        return [f"  rater {name}  {self.url}/rate#{secret}" for _, name, secret in new]
 
     def hand_over(self, size: int = HUGE) -> None:
         """Leave the request to a worker if it is as slow as indexing a long text of this size."""
@@ -87,6 +103,9 @@ class Service:
                 project.refresh()
             except Exception:  # a model that fails in a new way must not end the watch
                 log.exception("Still serving the old model of %s.", project.id)
+        with suppress(AsiasanaError, OSError):  # until it is mended, no link is good
+            if lines := self.new_links():
+                log.info("\n".join(["New links:", *lines]))
 
     def _revisions(self) -> dict[str, str]:
         with suppress(AsiasanaError, OSError):  # the requests that need the database say why
@@ -99,6 +118,8 @@ class Service:
         tried, task = self._lessons.get(project.id, (None, None))
         if task and not task.done():
             return task
+        if state == project.made_from:
+            self._lessons.pop(project.id, None)  # so that it is learned again if it is lost
         if state in (None, tried, project.made_from):
             return None
         self._lessons[project.id] = state, asyncio.create_task(self._learn(project))
@@ -135,7 +156,7 @@ async def _service(request: Request) -> Service:
     return request.app.state.service
 
 
-async def _project(request: Request, project_id: Annotated[str, Path()]) -> Project:
+async def _project(request: Request, project_id: str) -> Project:
     return request.app.state.service.project(project_id)
 
 
