@@ -2,7 +2,7 @@
 
 python scripts/benchmark_quality.py [ROW…] [--models DIR]
 
-A row is a name from ROWS, or "ablation", "senses" or "hidden". All take about half an hour.
+A row is a name from ROWS, or "ablation", "senses", "hidden" or "rules". All take half an hour.
 """
 
 import argparse
@@ -139,6 +139,18 @@ def unknown_concepts() -> str:
     return f"Of {len(gold)} subjects; known, hidden and with no pretraining: {', '.join(recalls)}"
 
 
+def cost_of_rules() -> Iterator[str]:
+    """F1 at the default cut, untrained, without and with the cataloguing rules."""
+    indexer = without_places(Indexer.untrained(CORPORA["kysy"].vocabulary()))
+    for name in "kysy", *ABSTRACTS, "finna-sv":
+        documents, figures = list(CORPORA[name].split("validate")), []
+        for rules in False, True:
+            pairs = zip(documents, indexer.suggest_batch(documents, rules=rules), strict=True)
+            sets = [({s.uri for s in own.subjects}, {s.uri for s in found}) for own, found in pairs]
+            figures.append(np.mean([2 * len(a & b) / (len(a) + len(b)) for a, b in sets]))
+        yield f"| {name} | {figures[0]:.3f} | {figures[1]:.3f} |"
+
+
 def ablate(name: str) -> dict[str, float]:
     """F1@5 on the training split: signals cross-fitted once, and the ranker over two halves."""
     corpus, settings = CORPORA[name], TrainingSettings(without=("pretrained",))
@@ -172,7 +184,7 @@ def ablate(name: str) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", default=[*ROWS, "senses", "hidden", "ablation"])
+    parser.add_argument("rows", nargs="*", default=[*ROWS, "senses", "hidden", "rules", "ablation"])
     parser.add_argument("--models", type=Path, help="keep the models in this folder")
     arguments = parser.parse_args()
     print("| row | scored on | F1@5 | nDCG@5 | F1 at the cut | calibration error | training, s |")
@@ -184,6 +196,8 @@ def main() -> None:
         print(senses(Indexer.untrained(CORPORA["kysy"].vocabulary())))
     if "hidden" in arguments.rows:
         print(unknown_concepts())
+    if "rules" in arguments.rows:
+        print(*cost_of_rules(), sep="\n")
     if "ablation" in arguments.rows:
         columns = [ablate(name) for name in ABLATED]
         print(f"\n| without | {' | '.join(ABLATED)} |\n" + "|---" * (len(ABLATED) + 1) + "|")

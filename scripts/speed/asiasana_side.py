@@ -43,6 +43,8 @@ class Asiasana:
         output = self.folder / f"subjects{ending}"
         command = [*ASIASANA, "annotate", corpus or self.inputs.documents(), "--limit", 10]
         command += ["--model", self._model(model), "--jobs", self.jobs]
+        if corpus is None:  # the first text in another language compiles its labels, once
+            self._run([*command, *more, "--output", output], pypi=pypi)
         cost = self._run([*command, *more, "--output", output], pypi=pypi)
         return replace(cost, disk=megabytes([output]))
 

@@ -78,7 +78,7 @@ class Reader:
                 remedy=f"Give the texts' --language. It has {', '.join(vocabulary.languages)}.",
             )
         if len(vocabulary) > _SLOW:
-            log.info(f"Reading the labels of {len(vocabulary):,} concepts.")
+            log.info(f"Reading the labels of {len(vocabulary):,} concepts in {','.join(codes)}.")
         return cls.compile(vocabulary, lexicons)
 
     @classmethod
