@@ -260,9 +260,9 @@ def test_cataloguing_rules(indexer, tmp_path):
     assert {"kirjastot", "kalastus"} <= plain - ruled and "yleiset kirjastot" in ruled
     assert [sum(label[0].isupper() for label in own) for own in (plain, ruled)] == [4, 3]
     assert "kirjastot" in labels(indexer, f"{text}. Muut kirjastot.", threshold=0.001, rules=True)
-    for name, written in ("out.xml", 3), ("out.csv", 4):
-        annotate(indexer, [Document(text, "1")], tmp_path / name, threshold=0.001)
-        assert (tmp_path / name).read_text("utf-8").count(f"{YSO}94") == written
+    for rules, written in (True, 3), (False, 4):
+        annotate(indexer, [Document(text, "1")], tmp_path / "out.xml", threshold=0.001, rules=rules)
+        assert (tmp_path / "out.xml").read_text("utf-8").count(f"{YSO}94") == written
 
 
 @pytest.mark.parametrize(("bits", "error"), [(2, 0.1175), (4, 0.0095)])

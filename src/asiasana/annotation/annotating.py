@@ -66,7 +66,7 @@ def annotate(
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     mentions: bool = False,
-    rules: bool | None = None,
+    rules: bool = False,
     base_uri: str | None = None,
     text: bool | None = None,
     metadata: Sequence[str] = (),
@@ -86,8 +86,7 @@ def annotate(
     `inputs` are documents, or files and folders to read with `read_corpus`'s options. What
     cannot be read is logged and counted, and the rest go on. The output appears when all is
     done; `resume` takes up a run that stopped before that. `update` gives the same file, but
-    takes from the earlier output what has not changed. Cataloguing `rules` apply by default to
-    MARC and DSpace.
+    takes from the earlier output what has not changed.
     """
     chosen: dict[str, Any] = {"mentions": mentions, "base_uri": base_uri, "text": text}
     chosen |= {"metadata": listed(metadata), "marc_883": marc_883, "marc_source": marc_source}
@@ -102,8 +101,6 @@ def annotate(
         problem = "standard output" if target.format.appends else ending(output)
         raise InputError(f"{problem} cannot be updated", remedy="Write a file such as .csv or .nq.")
     options: dict[str, Any] = {"limit": limit, "threshold": threshold, "mentions": mentions}
-    if rules is None:
-        rules = target.format.for_catalogue and indexer.vocabulary is not None
     options |= {"include": include, "exclude": exclude, "rules": rules}
     job = {
         "version of Asiasana": __version__,

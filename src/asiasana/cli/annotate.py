@@ -36,9 +36,7 @@ metadata_option = click.option(
 @options.include
 @options.exclude
 @click.option(
-    "--rules/--no-rules",
-    default=None,
-    help="Keep to the most specific concepts and few places.  [default: for MARC and DSpace]",
+    "--rules", is_flag=True, help="Keep to the most specific concepts, and to few places and times."
 )
 @click.option("--mentions", is_flag=True, help="Also write where in the text each subject occurs.")
 @click.option("--base-uri", metavar="URI", help="In RDF, what goes before a document's id.")

@@ -47,7 +47,6 @@ class Format:
     options: ClassVar[tuple[str, ...]] = ()  # those of `settings.OPTIONS` that it follows
     appends: ClassVar[bool] = True  # the file is what `render` gave, with no conversion
     needs_subjects: ClassVar[bool] = True  # the document's own, and its MARC record
-    for_catalogue: ClassVar[bool] = False  # cataloguing rules apply by default
     has_languages: ClassVar[bool] = False  # can hold a label in several at once
 
     def __init__(self, settings: ExportSettings) -> None:

@@ -20,7 +20,6 @@ log = logging.getLogger(__name__)
 
 class MarcFormat(Format):
     options = ("marc_883", "marc_source", "places")
-    for_catalogue = True
     has_languages = True
 
     def __init__(self, settings: ExportSettings) -> None:

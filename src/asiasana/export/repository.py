@@ -13,7 +13,6 @@ from asiasana.text.language import parse_languages
 
 class DspaceImport(Format):
     options = ("dspace_field",)
-    for_catalogue = True
 
     def __init__(self, settings: ExportSettings) -> None:
         super().__init__(settings)

@@ -5,7 +5,7 @@ import numpy as np
 from asiasana.ranking.stage import Cut, Stage, Step, Trace
 from asiasana.signals.lexical import named_whole
 from asiasana.signals.ontology import linked
-from asiasana.signals.pairs import concepts_of, distinct, documents_of, ranks
+from asiasana.signals.pairs import concepts_of, documents_of, find, ranks
 from asiasana.vocabulary.yso import PLACE, TIME, TOPIC, facets
 
 MOST = {TOPIC: 10, PLACE: 3, TIME: 2}
@@ -23,7 +23,10 @@ class Selection(Stage):
 
 
 class CataloguingRules(Stage):
-    """The most specific concept, and only so many of each kind, among those that pass the cut."""
+    """The most specific concept, and only so many of each kind, among those that pass the cut.
+
+    A broader concept stays if the text names it by itself, or if it outscores the narrower one.
+    """
 
     name = "rules"
 
@@ -37,17 +40,16 @@ class CataloguingRules(Stage):
         listed = (ranks(documents_of(keys), scores)[0] < (limit or np.inf)) & (
             scores >= (threshold or 0)
         )
-        above, reached = [], keys[listed]
+        # For each candidate, the best score of a listed concept below it.
+        below, reached, theirs = np.zeros(len(keys)), keys[listed], scores[listed]
         for _ in range(_LEVELS):
-            above.append(reached := distinct(linked(reached, trace.vocabulary.broader)[1]))
+            sources, reached = linked(reached, trace.vocabulary.broader)
+            theirs = theirs[sources]
+            which, places = find(keys, reached)
+            np.maximum.at(below, places, theirs[which])
         rows = trace.candidates.at(keys).rows()
         named = named_whole(rows["match"]) & (rows["nested"] < 1) if "match" in rows else False
-        # One that beats all others has evidence of its own, though the text may not name it.
-        kept = (
-            ~np.isin(keys, np.concatenate(above))
-            | named
-            | (ranks(documents_of(keys), scores)[0] == 0)
-        )
+        kept = named | (scores >= below)
         keys, scores = keys[kept], scores[kept]
         kinds, kept = facets(trace.vocabulary)[concepts_of(keys)], np.ones(len(keys), np.bool_)
         for kind, most in (MOST | {TOPIC: limit or MOST[TOPIC]}).items():

@@ -19,6 +19,12 @@ class OneSense(Stage):
     name, group = "one_sense", SENSE
 
     @classmethod
+    def pooling(cls) -> Stage:
+        """For a shipped ranker, which divides a word's chances among its senses: the winner gets
+        them all. One that was trained on the user's corpus would then overrate it."""
+        return cls({"pools": np.array([True])})
+
+    @classmethod
     def fit(cls, trace: Trace, supervision: Supervision) -> Stage | None:
         return cls() if "contest" in supervision.features else None
 
@@ -46,7 +52,11 @@ class OneSense(Stage):
         stays = alone | (clear & (rows["count"] > 1))
         # The word is as likely a subject as its likeliest sense; a name has a score of its own.
         alike, best = contests * 2 + (rows["name"] > 0), np.zeros(2 * len(own))
-        np.maximum.at(best, alike, own * (wins | ~stays))
+        merged = own.clip(0, 0.999) * (wins | ~stays)
+        if "pools" in self.arrays:
+            best = -np.expm1(np.bincount(alike, np.log1p(-merged), len(best)))
+        else:
+            np.maximum.at(best, alike, merged)
         scores = scores.copy()
         scores[columns] = np.where(wins, best[alike], np.where(stays, own, own * _LOSER))
         return Step(keys, scores)

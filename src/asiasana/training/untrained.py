@@ -51,7 +51,7 @@ def untrained_model(reader: Reader, pretrained: bool = True) -> Model:
         "cut": {"limit": limit, "threshold": threshold},
     }
     features = {feature.name for signal in signals for feature in signal.features}
-    rules = [rule for rule in (PlaceRule(), OneSense()) if set(rule.uses) <= features]
+    rules = [rule for rule in (PlaceRule(), OneSense.pooling()) if set(rule.uses) <= features]
     # A vocabulary without places has none of the features about them.
     lacking = dict.fromkeys({f.name for f in Places.features_of(Origin.PRETRAINED)} - features, 0)
     trees = [kind(forests[kind.name].fixing(lacking).arrays) for kind in (Screen, Ranker)]
