@@ -257,9 +257,10 @@ def test_cataloguing_rules(indexer, tmp_path):
     plain, ruled = (
         set(labels(indexer, text, threshold=0.001, rules=rules)) for rules in (False, True)
     )
-    assert {"kirjastot", "kalastus"} <= plain - ruled and "yleiset kirjastot" in ruled
+    assert "kalastus" in plain - ruled and "ammattikalastus" in ruled
+    assert {"kirjastot", "yleiset kirjastot"} <= ruled  # the broader has the higher score
     assert [sum(label[0].isupper() for label in own) for own in (plain, ruled)] == [4, 3]
-    assert "kirjastot" in labels(indexer, f"{text}. Muut kirjastot.", threshold=0.001, rules=True)
+    assert "kalastus" in labels(indexer, f"{text}. Muu kalastus.", threshold=0.001, rules=True)
     for rules, written in (True, 3), (False, 4):
         annotate(indexer, [Document(text, "1")], tmp_path / "out.xml", threshold=0.001, rules=rules)
         assert (tmp_path / "out.xml").read_text("utf-8").count(f"{YSO}94") == written
